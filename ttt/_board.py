@@ -1,0 +1,153 @@
+"""One board, and the rules that make it legal."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral
+from typing import Any, TypeAlias
+
+from ttt._board_text import Marks, board_text, legend
+from ttt._drawing import board_image
+from ttt._game import STANDARD, Game, common_game, mark_named, other
+
+
+@dataclass(frozen=True, repr=False)
+class Board:
+    """A legal board and whose turn it is. Make one with `Board.parse` or `Board.empty`."""
+
+    _text: str
+    to_move: str
+    game: Game
+
+    @classmethod
+    def empty(cls, *, game: Game = STANDARD, to_move: str = "X") -> "Board":
+        """The board before the first move."""
+        return cls("." * game.n_cells, mark_named("to_move", to_move), game)
+
+    @classmethod
+    def parse(
+        cls,
+        board: "BoardLike",
+        *,
+        game: Game | None = None,
+        to_move: str | None = None,
+        marks: Marks | None = None,
+    ) -> "Board":
+        """Read a board from text or lists, and check that a game can reach it."""
+        game = common_game(board, game)
+        if isinstance(board, Board):
+            board, to_move = str(board), to_move or board.to_move
+        text = board_text(board, game, legend(marks))
+        shown = turn_shown(text, game)
+        turn = (shown or "X") if to_move is None else mark_named("to_move", to_move)
+        if shown not in (None, turn):
+            raise ValueError(f"On {text} it can only be {shown}'s turn. Leave out to_move=.")
+        return cls(text, turn, game)
+
+    def __hash__(self) -> int:
+        return hash(self._text)
+
+    def __str__(self) -> str:
+        return self._text
+
+    def __repr__(self) -> str:
+        return f"<Board {self}, {_status(self)}>"
+
+    def _repr_html_(self) -> str:
+        return board_image(self._text, self.game)
+
+    @property
+    def empty_cells(self) -> tuple[int, ...]:
+        return tuple(cell for cell, mark in enumerate(self._text) if mark == ".")
+
+    @cached_property
+    def winner(self) -> str | None:
+        """The mark that has a line, if either has."""
+        last = other(self.to_move)
+        return last if _full_lines(self._text, last, self.game) else None
+
+    @property
+    def is_over(self) -> bool:
+        return self.winner is not None or "." not in self._text
+
+    def grid(self, x: Any = "X", o: Any = "O", empty: Any = None) -> list[list[Any]]:
+        """New nested lists, in the marks that a bot expects."""
+        cells = [{"X": x, "O": o, ".": empty}[mark] for mark in self._text]
+        return [cells[i : i + self.game.cols] for i in range(0, len(cells), self.game.cols)]
+
+    def play(self, cell: int | tuple[int, int]) -> "Board":
+        """The board after a move, given as a cell or as (row, col)."""
+        at = legal_cell(self, cell)
+        text = self._text[:at] + self.to_move + self._text[at + 1 :]
+        return Board(text, other(self.to_move), self.game)
+
+    def orientations(self) -> list["Board"]:
+        """This board under each of the game's symmetries, repeats included."""
+        texts = ("".join(self._text[cell] for cell in cells) for cells in self.game.symmetries)
+        return [Board(text, self.to_move, self.game) for text in texts]
+
+
+BoardLike: TypeAlias = Board | str | Sequence[Any]
+
+
+def require_unfinished(board: Board) -> None:
+    """Refuse a board on which no move can be made."""
+    if board.is_over:
+        raise ValueError(f"The game is over on {board} ({_status(board)}): no move can follow.")
+
+
+def legal_cell(board: Board, move: Any) -> int:
+    """The cell that a move names, if it may be played."""
+    require_unfinished(board)
+    game = board.game
+    match move.tolist() if hasattr(move, "tolist") else move:
+        case [Integral() as row, Integral() as col] if (
+            0 <= int(row) < game.rows and 0 <= int(col) < game.cols
+        ):
+            cell = int(row) * game.cols + int(col)
+        case int(number) if not isinstance(number, bool) and 0 <= number < game.n_cells:
+            cell = number
+        case _:
+            raise ValueError(
+                f"{move!r:.40} is not a cell. Give a number from 0 to {game.n_cells - 1}, "
+                "or (row, col) counted from 0."
+            )
+    if str(board)[cell] != ".":
+        raise ValueError(f"Cell {cell} is taken on {board}. Choose from {board.empty_cells}.")
+    return cell
+
+
+def turn_shown(text: str, game: Game) -> str | None:
+    """Whose turn it must be, or None if that depends on who began. Refuses impossible boards."""
+    lead = text.count("X") - text.count("O")
+    if abs(lead) > 1:
+        raise ValueError(
+            f"{text} has {text.count('X')} X and {text.count('O')} O, but players take turns. "
+            "Check for a missing or extra mark."
+        )
+    turn = {1: "O", -1: "X"}.get(lead)
+    for mark in "XO":
+        if lines := _full_lines(text, mark, game):
+            if turn == mark or not set.intersection(*map(set, lines)):
+                raise ValueError(f"On {text} play went on after a win. Remove the later marks.")
+            turn = other(mark)
+    return turn
+
+
+def sketch(board: Board) -> str:
+    """The board for a terminal, each empty cell showing its number."""
+    width, cols = len(str(board.game.n_cells - 1)), board.game.cols
+    cells = [f" {cell if m == '.' else m:>{width}} " for cell, m in enumerate(str(board))]
+    rule = "\n" + "+".join(["-" * (width + 2)] * cols) + "\n"
+    return rule.join("|".join(cells[i : i + cols]) for i in range(0, len(cells), cols))
+
+
+def _status(board: Board) -> str:
+    if board.winner:
+        return f"won by {board.winner}"
+    return "drawn" if board.is_over else f"{board.to_move} to move"
+
+
+def _full_lines(text: str, mark: str, game: Game) -> list[tuple[int, ...]]:
+    held = {cell for cell, found in enumerate(text) if found == mark}
+    return [line for line in game.lines if held.issuperset(line)]

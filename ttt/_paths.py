@@ -1,0 +1,35 @@
+"""Where the notebooks, the shipped data and the reports are, and how a file is replaced."""
+
+import os
+from pathlib import Path
+from uuid import uuid4
+
+PACKAGE = Path(__file__).resolve().parent
+_INSTALLED = (PACKAGE / "notebooks").is_dir()
+_HOME = PACKAGE if _INSTALLED else PACKAGE.parent
+
+NOTEBOOKS = _HOME / "notebooks"
+SHIPPED = _HOME / "data"
+
+
+def reports_folder(out: str | os.PathLike[str] | None) -> Path:
+    """`out`, or else reports/ in the checkout, or else reports/ in the working directory."""
+    folder = Path(out or (Path() if _INSTALLED else _HOME) / "reports").expanduser().resolve()
+    if folder == _HOME or folder.is_relative_to(NOTEBOOKS) or folder.is_relative_to(SHIPPED):
+        raise ValueError(f"Results in {folder} would overwrite the project. Choose another folder.")
+    return folder
+
+
+def write_whole(path: str | os.PathLike[str], content: str | bytes) -> None:
+    """Write a file so that an interruption leaves either the old one or the new."""
+    path = Path(path)
+    draft = path.with_name(f".{uuid4().hex}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(content.encode() if isinstance(content, str) else content)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise ValueError(f"Cannot write {path}: {error.strerror}. Choose another path.") from error

@@ -1,0 +1,113 @@
+"""Learning by example: the loop that teaches a scikit-learn network to play."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import sklearn
+from sklearn.neural_network import MLPClassifier
+from threadpoolctl import threadpool_limits
+
+from ttt._game import MAX_TABLE_CELLS, Array, require_at_most, whole_number
+from ttt._graph import NOWHERE, Graph, graph_of
+from ttt._network import Network, highest, inputs
+from ttt._player import Player
+from ttt._positions import Positions
+from ttt._progress import progress
+from ttt._roster import PlayerLike, players
+
+__all__ = ["Network", "Training", "inputs", "train"]
+
+_FADE = 0.98
+"""The share of its extra weight that an example keeps from one epoch to the next."""
+
+
+@dataclass(frozen=True, repr=False)
+class Training:
+    """What `train` leaves."""
+
+    network: Network
+    finished: bool
+    """True if no example is wrong; False if the epochs ran out first."""
+    history: pd.DataFrame
+    """A row for each epoch: epoch, examples, wrong, loss, and whatever `watch` returned."""
+    last_wrong: Array
+    """For each position, the last epoch after which it was wrong, or 0."""
+    seconds: float
+
+    @property
+    def player(self) -> Player:
+        return self.network.player()
+
+    def __repr__(self) -> str:
+        last = self.history[["epoch", "examples", "wrong"]].iloc[-1]
+        state = "Finished" if self.finished else "Ran out of budget"
+        right = f"{last.examples - last.wrong:,} of {last.examples:,} right"
+        return f"{state} after {last.epoch:,} epochs: {right}."
+
+
+def train(
+    model: MLPClassifier,
+    teacher: PlayerLike,
+    positions: Positions | None = None,
+    *,
+    epochs: int = 1000,
+    own_play: bool = False,
+    watch: Callable[[Player], Mapping[str, float]] | None = None,
+) -> Training:
+    """Train a fresh copy of `model` until its move in every position is one the teacher might make.
+
+    Where the teacher has several moves, the target is the network's own favourite among them.
+    Examples that it gets wrong count for more in the next epochs. With `own_play`, the examples
+    are only the positions that an opponent could lead it into. `watch` sees each epoch's player.
+    """
+    started, epochs = time.perf_counter(), whole_number("epochs", epochs, 1)
+    [teacher] = players(teacher, game=None if positions is None else positions.game)
+    game = teacher.game
+    require_at_most(game, MAX_TABLE_CELLS, "Training")
+    if own_play and positions is not None:
+        raise ValueError("own_play chooses its own examples. Leave out positions.")
+    graph = graph_of(game)
+    positions = graph.positions(graph.unfinished) if positions is None else positions
+    x, right = inputs(positions), teacher.probabilities(positions) > 0
+    rows, cells = np.arange(len(x)), np.arange(game.n_cells)
+
+    model = sklearn.clone(model)
+    # Given a number, partial_fit would shuffle every epoch in the same order.
+    model.random_state = rng = sklearn.utils.check_random_state(model.random_state)
+    targets = highest(rng.random(right.shape), right)
+    examples = _met(graph, targets) if own_play else rows
+    extra, last_wrong, history = np.zeros(len(x)), np.zeros(len(x), int), []
+    with threadpool_limits(1), sklearn.config_context(skip_parameter_validation=True):
+        for epoch in progress(range(1, epochs + 1), "Epochs"):
+            weights = 1 + extra[examples]
+            model.partial_fit(x[examples], targets[examples], classes=cells, sample_weight=weights)
+            network = Network.of(model, game=game)
+            outputs = network.outputs(positions)
+            targets = highest(outputs, right)
+            examples = _met(graph, targets) if own_play else rows
+            wrong = examples[(highest(outputs, positions.empty) != targets)[examples]]
+            extra *= _FADE
+            extra[wrong] += 1
+            last_wrong[wrong] = epoch
+            row = {"epoch": epoch, "examples": len(examples), "wrong": len(wrong)}
+            history.append(
+                {**row, "loss": model.loss_, **(watch(network.player()) if watch else {})}
+            )
+            if not len(wrong):
+                break
+    seconds = time.perf_counter() - started
+    return Training(network, not len(wrong), pd.DataFrame(history), last_wrong, seconds)
+
+
+def _met(graph: Graph, moves: Array) -> Array:
+    """The positions that a player with these moves can be led into, in either seat."""
+    met, ids = np.zeros(graph.size + 1, bool), np.append(0, graph.layer(1))
+    while len(ids):
+        met[ids] = True
+        after = graph.children(ids)[np.arange(len(ids)), moves[ids]]
+        replies = np.unique(graph.children(after[after < graph.n_unfinished]))
+        ids = replies[(replies != NOWHERE) & (replies < graph.n_unfinished)]
+    return np.flatnonzero(met)
