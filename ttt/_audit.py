@@ -44,7 +44,12 @@ class Audit:
     @property
     def proved(self) -> bool:
         """The verdict does not rest on samples. A lost game is always proof."""
-        return not self.unbeatable or not any(self._sampled.values())
+        return not self.unbeatable or not self.sampled
+
+    @property
+    def sampled(self) -> bool:
+        """What it does was learned by asking it a number of times."""
+        return any(self._sampled.values())
 
     @property
     def estimated(self) -> bool:

@@ -11,6 +11,9 @@ _HOME = PACKAGE if _INSTALLED else PACKAGE.parent
 NOTEBOOKS = _HOME / "notebooks"
 SHIPPED = _HOME / "data"
 
+STAGE = "TTT_STAGE"
+"""In the environment: the folder where `ttt study` holds results until every notebook is done."""
+
 
 def reports_folder(out: str | os.PathLike[str] | None) -> Path:
     """`out`, or else reports/ in the checkout, or else reports/ in the working directory."""

@@ -10,15 +10,15 @@ import sklearn
 from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
-from ttt._game import MAX_TABLE_CELLS, Array, require_at_most, whole_number
-from ttt._graph import NOWHERE, Graph, graph_of
+from ttt._game import MAX_TABLE_CELLS, STANDARD, Array, Game, require_at_most, whole_number
+from ttt._graph import NOWHERE, graph_of
 from ttt._network import Network, highest, inputs
 from ttt._player import Player
 from ttt._positions import Positions
 from ttt._progress import progress
 from ttt._roster import PlayerLike, players
 
-__all__ = ["Network", "Training", "inputs", "train"]
+__all__ = ["Network", "Training", "inputs", "positions_met", "train"]
 
 _FADE = 0.98
 """The share of its extra weight that an example keeps from one epoch to the next."""
@@ -78,7 +78,7 @@ def train(
     # Given a number, partial_fit would shuffle every epoch in the same order.
     model.random_state = rng = sklearn.utils.check_random_state(model.random_state)
     targets = highest(rng.random(right.shape), right)
-    examples = _met(graph, targets) if own_play else rows
+    examples = positions_met(targets, game=game) if own_play else rows
     extra, last_wrong, history = np.zeros(len(x)), np.zeros(len(x), int), []
     with threadpool_limits(1), sklearn.config_context(skip_parameter_validation=True):
         for epoch in progress(range(1, epochs + 1), "Epochs"):
@@ -87,7 +87,7 @@ def train(
             network = Network.of(model, game=game)
             outputs = network.outputs(positions)
             targets = highest(outputs, right)
-            examples = _met(graph, targets) if own_play else rows
+            examples = positions_met(targets, game=game) if own_play else rows
             wrong = examples[(highest(outputs, positions.empty) != targets)[examples]]
             extra *= _FADE
             extra[wrong] += 1
@@ -102,12 +102,13 @@ def train(
     return Training(network, not len(wrong), pd.DataFrame(history), last_wrong, seconds)
 
 
-def _met(graph: Graph, moves: Array) -> Array:
-    """The positions that a player with these moves can be led into, in either seat."""
-    met, ids = np.zeros(graph.size + 1, bool), np.append(0, graph.layer(1))
+def positions_met(moves: Array, *, game: Game = STANDARD) -> Array:
+    """Given a move for each unfinished position, those that an opponent can lead the mover into."""
+    graph = graph_of(game)
+    met, ids = np.zeros(graph.n_unfinished, bool), np.append(0, graph.layer(1))
     while len(ids):
         met[ids] = True
         after = graph.children(ids)[np.arange(len(ids)), moves[ids]]
-        replies = np.unique(graph.children(after[after < graph.n_unfinished]))
+        replies = graph.children(after[after < graph.n_unfinished])
         ids = replies[(replies != NOWHERE) & (replies < graph.n_unfinished)]
     return np.flatnonzero(met)

@@ -1,0 +1,43 @@
+# Each target sets up what it needs in .venv, given only Python 3.11+ and make.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -c constraints.txt
+
+.PHONY: study lab test lint bench data
+
+study: .venv/.study  # Options go in ARGS: make study ARGS="03 --seed 1"
+	$(BIN)/ttt study $(ARGS)
+
+lab: .venv/.lab
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter lab notebooks $(ARGS)
+
+test: .venv/.test .venv/.dask
+	@$(MAKE) --silent .venv/.peers || echo "OpenSpiel is not available here; its tests will be skipped."
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/.test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/.peers
+	$(BIN)/python benchmarks/against_openspiel.py
+
+data: .venv/.study  # Refreshes the tracked results. An interrupted run resumes.
+	$(BIN)/ttt study 01 03 04 05 08 --thorough --out reports
+	cp reports/data/players/* data/players/
+	cd reports/data && cp positions.csv tournament.csv smallest.npz smallest_attempts.csv ../../data/
+	cp reports/data/against_random.svg docs/
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "ttt needs Python 3.11 or later: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt uv
+
+.venv/.study: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) -e .
+	@touch $@
+
+.venv/.lab .venv/.test .venv/.dask .venv/.peers: .venv/.%: .venv/.study
+	$(INSTALL) -e ".[$*]"
+	@touch $@

@@ -1,0 +1,159 @@
+"""The command line: ttt study, ttt play and ttt audit."""
+
+import argparse
+import io
+import signal
+import sys
+from collections.abc import Sequence
+
+from ttt import __version__
+from ttt._audit import audit
+from ttt._board import sketch
+from ttt._game import Game
+from ttt._referee import Human, play, replay
+from ttt._roster import player
+
+UNBEATABLE, BEATABLE, MISUSED, NO_LOSS_FOUND, BROKEN, INTERRUPTED = 0, 1, 2, 3, 4, 130
+
+_WHO = "a player's name, a CSV table, an npz network, or file.py:function"
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit code."""
+    options = _parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        return options.command(options)
+    except ValueError as error:
+        print(f"ttt: {error}", file=sys.stderr)
+        return BROKEN if options.command is _audit else MISUSED
+    except KeyboardInterrupt:
+        print("\nttt: interrupted.", file=sys.stderr)
+        return INTERRUPTED
+
+
+def _study(options: argparse.Namespace) -> int:
+    # Left to their defaults, these would end this process and orphan the kernels.
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    from joblib import cpu_count
+
+    from ttt._run import Run
+    from ttt._study import run_study
+    from ttt._study.kernels import NotebookError
+
+    jobs = min(cpu_count(), 8) if options.jobs is None else options.jobs
+    run = Run(
+        options.seed,
+        options.quick,
+        jobs,
+        options.out,
+        thorough=options.thorough,
+        scheduler=options.scheduler,
+    )
+    try:
+        print(f"The reports are in {run_study(options.notebooks, run, dict(options.parameters))}")
+    except NotebookError as error:
+        print(f"ttt: {error}\n\nNo report was changed.", file=sys.stderr)
+        return 1
+    return 0
+
+
+def _play(options: argparse.Namespace) -> int:
+    opponent, you = player(options.player, game=options.game), options.side
+    print(f"You are {you}, against {opponent.name}. X begins. Ctrl-D leaves.")
+    try:
+        record = (
+            play(Human(), opponent, options.seed)
+            if you == "X"
+            else play(opponent, Human(), options.seed)
+        )
+    except EOFError:
+        print()
+        return 0
+    endings = {None: "A draw.", you: "You win."}
+    print(
+        f"\n{sketch(record.boards[-1])}\n\n{endings.get(record.winner, f'{opponent.name} wins.')}"
+    )
+    return 0
+
+
+def _audit(options: argparse.Namespace) -> int:
+    reading = ("game", "side", "samples", "deterministic", "first_cell", "marks", "to_move")
+    subject = player(options.player, **{name: getattr(options, name) for name in reading})
+    report = audit(subject, options.side)
+    print(report)
+    for side, cells in report.losing_games.items():
+        if cells:
+            record = replay(cells, game=subject.game)
+            if record.fatal_move is not None:
+                board = sketch(record.boards[record.fatal_move])
+                print(f"\nAs {side} it played {cells[record.fatal_move]} here:\n\n{board}")
+    if not report.unbeatable:
+        return BEATABLE
+    if not report.proved:
+        print("For a proof, return {cell: weight}, or pass --deterministic if it uses no chance.")
+    return UNBEATABLE if report.proved else NO_LOSS_FOUND
+
+
+def _game(text: str) -> Game:
+    try:
+        rows, cols, k = map(int, text.split(","))
+        return Game(rows, cols, k)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(f"give ROWS,COLS,K, such as 3,4,3 ({error})") from None
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="ttt", description="How a program becomes unbeatable.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(required=True)
+
+    study = commands.add_parser("study", help="run the notebooks and write HTML reports")
+    study.set_defaults(command=_study)
+    add = study.add_argument
+    add("notebooks", nargs="*", metavar="NOTEBOOK", help="a number, name or path (default: all)")
+    add("--out", metavar="DIR", help="where the reports go (default: reports/)")
+    add("--seed", type=int, default=0, metavar="N")
+    add("--quick", action="store_true", help="small budgets, for a check")
+    add("--thorough", action="store_true", help="full budgets; resumes after an interrupt")
+    add("--jobs", type=int, metavar="N", help="workers in all (default: one a core, up to 8)")
+    add("--scheduler", default="", metavar="ADDRESS", help="run the sweeps on a Dask cluster")
+    add(
+        "-p",
+        dest="parameters",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("NAME", "VALUE"),
+        help="set a parameter in every selected notebook that has it",
+    )
+
+    game = commands.add_parser("play", help="play a game in the terminal")
+    game.set_defaults(command=_play)
+    add = game.add_argument
+    add("player", nargs="?", default="expert", metavar="PLAYER", help=_WHO)
+    add("--side", type=str.upper, choices=("X", "O"), default="X", help="your mark; X begins")
+    add("--seed", type=int, metavar="N", help="make the opponent's choices repeatable")
+
+    check = commands.add_parser(
+        "audit",
+        help="prove a player unbeatable, or show how to beat it",
+        epilog=f"Exit codes: {UNBEATABLE} proved unbeatable, {BEATABLE} beatable, {MISUSED} bad "
+        f"command line, {NO_LOSS_FOUND} no loss found by sampling, {BROKEN} broken player.",
+    )
+    check.set_defaults(command=_audit)
+    add = check.add_argument
+    add("player", metavar="PLAYER", help=_WHO)
+    add("--side", type=str.upper, choices=("X", "O"), help="audit one seat only")
+    add("--samples", type=int, metavar="N", help="times to ask a function about each position")
+    add("--deterministic", action="store_true", help="the function uses no chance: ask it once")
+    add("--first-cell", type=int, choices=(0, 1), help="a table's number for the top left cell")
+    add("--marks", type=lambda text: text.split(","), metavar="X,O,EMPTY", help="a table's marks")
+    add("--to-move", type=str.upper, choices=("X", "O"), help="where a table leaves it open")
+
+    for command in (game, check):
+        command.add_argument("--game", type=_game, metavar="ROWS,COLS,K", help="default: 3,3,3")
+    return parser

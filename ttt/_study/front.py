@@ -1,0 +1,53 @@
+"""What the front page says, computed from the players that this run has."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from markupsafe import Markup
+
+from ttt._audit import audit
+from ttt._exact import ceiling, odds
+from ttt._levels import LEVELS
+from ttt._playboard import playboard
+from ttt._roster import player
+from ttt._run import Trained
+
+_MADE = {
+    "random": "Any empty cell",
+    "novice": "Takes a win",
+    "beginner": "Wins, blocks, sometimes plans",
+    "intermediate": "Wins, blocks, builds lines",
+    "expert": "Also counts lines",
+    "ideal": "Eight rules, with forks",
+    "perfect": "Minimax search",
+    "neural": "A network that copies ideal",
+    "genetic": "Evolved not to lose",
+    "champion": "Evolved to win, too",
+}
+
+
+def front_page(trained: Mapping[str, Trained]) -> dict[str, Any]:
+    """The template's values: a row for each player, the ceiling and the board."""
+    players = [*map(player, LEVELS), *(one.player for one in trained.values())]
+    rows: dict[str, dict[str, Any]] = {}
+    for one in players:
+        report, learner = audit(one), trained.get(one.name)
+        finished = learner is None or learner.finished
+        rows[one.name] = {
+            "made": _MADE[one.name],
+            "rates": {"X": odds(one, "random"), "O": odds("random", one).flipped()},
+            "finished": finished,
+            "unbeatable": finished and report.unbeatable,
+            "losses": {side: cells for side, cells in report.losing_games.items() if cells},
+            "learner": learner,
+        }
+    best = ceiling("random")
+    champion = rows["champion"]
+    gap = sum(best[side] - rates.win for side, rates in champion["rates"].items())
+    return {
+        "rows": rows,
+        "unbeatable": [name for name, row in rows.items() if row["unbeatable"]],
+        "ceiling": best,
+        "at_ceiling": champion["unbeatable"] and gap < 1e-9,
+        "board": Markup(playboard(players, chosen=LEVELS.index("expert"))),
+    }

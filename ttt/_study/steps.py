@@ -1,0 +1,100 @@
+"""The study's notebooks, and the parameters that each declares."""
+
+import ast
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import nbformat
+
+from ttt._paths import NOTEBOOKS
+
+_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+@dataclass(frozen=True)
+class Step:
+    """One notebook, not yet run."""
+
+    name: str
+    notebook: Any
+    defaults: Mapping[str, Any]
+
+    @classmethod
+    def read(cls, path: Path) -> "Step":
+        try:
+            notebook = nbformat.read(path, as_version=4)
+            cells = [c for c in notebook.cells if "parameters" in c.metadata.get("tags", ())]
+            defaults = {
+                ast.unparse(line.targets[0]): ast.literal_eval(line.value)
+                for cell in cells
+                for line in ast.parse(cell.source).body
+                if isinstance(line, ast.Assign)
+            }
+        except (ValueError, SyntaxError, AttributeError, nbformat.ValidationError) as error:
+            raise ValueError(
+                f"{path} must be a notebook whose parameters are plain literals ({error})."
+            ) from None
+        return cls(path.stem, notebook, defaults)
+
+    @property
+    def needs(self) -> list[str]:
+        """The notebooks whose results it reads."""
+        return self.notebook.metadata.get("ttt", {}).get("needs", [])
+
+    @property
+    def sweeps(self) -> bool:
+        """Whether it can keep several workers busy."""
+        return "scheduler" in self.defaults
+
+
+def study_notebooks() -> list[Path]:
+    """The numbered notebooks, in order."""
+    return sorted(NOTEBOOKS.glob("[0-9][0-9]_*.ipynb"))
+
+
+def select(names: Sequence[str]) -> list[Step]:
+    """The notebooks with these numbers, names or paths, in order. With no names, all."""
+    known = study_notebooks()
+    paths = {path.stem: path for path in ([_find(name, known) for name in names] or known)}
+    return [Step.read(paths[name]) for name in sorted(paths)]
+
+
+def _find(name: str, known: Sequence[Path]) -> Path:
+    if name.endswith(".ipynb") and Path(name).is_file() and Path(name).stem != "index":
+        return Path(name)
+    for path in known:
+        if name.zfill(2) in (path.name, path.stem, *path.stem.split("_", 1)):
+            return path
+    raise ValueError(
+        f"There is no notebook {name!r}. Choose from: {', '.join(p.stem for p in known)}."
+    )
+
+
+def parse_parameters(typed: Mapping[str, str], steps: Sequence[Step]) -> dict[str, Any]:
+    """The values of -p, each converted to the type of its default."""
+    defaults = {name: value for step in steps for name, value in step.defaults.items()}
+    for name in typed:
+        if name not in defaults:
+            raise ValueError(
+                f"No selected notebook has a parameter {name!r}. They have: {', '.join(defaults)}."
+            )
+    return {name: _converted(name, text, defaults[name]) for name, text in typed.items()}
+
+
+def _converted(name: str, text: str, default: Any) -> Any:
+    if default is None or isinstance(default, str):
+        return text
+    kind = type(default)
+    try:
+        if kind is bool:
+            return _TRUTH[text.lower()]
+        value = kind(text) if kind in (int, float) else ast.literal_eval(text)
+        if isinstance(value, kind) and (kind is not float or math.isfinite(value)):
+            return value
+    except (KeyError, ValueError, SyntaxError):
+        pass
+    wanted = {bool: "true or false", int: "a whole number", float: "a number"}
+    raise ValueError(f"{name} must be {wanted.get(kind, f'like {default!r}')}; got {text!r}.")

@@ -1,0 +1,99 @@
+"""The study's charts. Importing this module sets the one matplotlib style."""
+
+import io
+from collections.abc import Mapping
+from pathlib import Path
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter, StrMethodFormatter
+
+from ttt import show as _show
+from ttt._drawing import AMBER, DRAW, GREEN, INK, LOSS, PINK, WIN, svg_image
+from ttt._exact import Outcomes
+from ttt._paths import write_whole
+
+__all__ = ["axes", "legend", "outcome_bars", "show", "spread"]
+
+_WIDTH = 5.0
+"""Inches. Narrow, so that the labels can still be read when a phone shrinks the chart."""
+
+mpl.rcParams.update(
+    {
+        "font.size": 9.5,
+        "text.color": INK,
+        "text.parse_math": False,
+        "axes.prop_cycle": mpl.cycler(color=[INK, GREEN, AMBER, PINK, WIN, LOSS]),
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.edgecolor": "#8b95a1",
+        "axes.titlesize": 9.5,
+        "axes.titleweight": "bold",
+        "legend.frameon": False,
+        "lines.markersize": 4.5,
+        "svg.hashsalt": "ttt",
+    }
+)
+
+
+def axes(
+    xlabel: str = "", ylabel: str = "", *, percent: str = "", log: str = "", height: float = 3.0
+) -> Axes:
+    """A new chart. `percent` and `log` name the axes, "x", "y" or "xy", that are so scaled."""
+    ax = Figure(figsize=(_WIDTH, height), layout="constrained").subplots()
+    ax.set(xlabel=xlabel, ylabel=ylabel, **{f"{name}scale": "log" for name in log})
+    for name, axis in (("x", ax.xaxis), ("y", ax.yaxis)):
+        if name in log:
+            axis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
+            axis.set_minor_formatter("")
+        if name in percent:
+            axis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
+    return ax
+
+
+def legend(ax: Axes, columns: int = 3) -> None:
+    """A legend above the chart, where it covers nothing."""
+    entries = ax.get_legend_handles_labels()
+    ax.figure.legend(*entries, loc="outside upper center", ncols=columns, columnspacing=1.2)
+
+
+def spread(ax: Axes, runs: pd.DataFrame, x: str, y: str, label: str) -> None:
+    """Every run as a dot, and a line through the medians."""
+    [line] = ax.plot(runs.groupby(x)[y].median(), label=label)
+    ax.scatter(runs[x], runs[y], s=12, color=line.get_color(), alpha=0.45, linewidths=0)
+
+
+def outcome_bars(panels: Mapping[str, Mapping[str, Outcomes]]) -> Axes:
+    """Stacked win, draw and loss bars: a panel for each key, a bar for each of its players."""
+    bars = max(map(len, panels.values()))
+    figure = Figure(figsize=(_WIDTH, 0.95 + 0.26 * bars), layout="constrained")
+    row = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
+    for ax, (title, outcomes) in zip(row, panels.items(), strict=True):
+        counts = np.array(list(outcomes.values()))
+        shares, left = counts / counts.sum(axis=1, keepdims=True), np.zeros(len(counts))
+        for share, name, colour in zip(shares.T, Outcomes._fields, (WIN, DRAW, LOSS), strict=True):
+            drawn = ax.barh(list(outcomes), share, 0.8, left, color=colour, label=name)
+            labels = [f"{100 * s:.1f}" if s >= 0.09 * len(panels) else "" for s in share]
+            ink = INK if name == "draw" else "white"
+            ax.bar_label(drawn, labels, label_type="center", color=ink, fontsize=8.5)
+            left = left + share
+        ax.set(title=title, xlim=(0, 1), xticks=[0, 0.5, 1], ylim=(bars - 0.5, -0.5))
+        ax.xaxis.set_major_formatter(PercentFormatter(1))
+        ax.tick_params(axis="y", length=0)
+    legend(row[0])
+    return row[0]
+
+
+def show(ax: Axes, title: str, caption: str, *, save: Path | None = None) -> None:
+    """Show a chart. The title states the finding; with the caption, it is also the alt text."""
+    text = io.StringIO()
+    figure = ax.get_figure(root=True)
+    assert figure is not None
+    figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
+    if save:
+        write_whole(save, text.getvalue())
+    svg = " ".join(text.getvalue().replace("'", "&apos;").replace('"', "'").split())
+    _show.figure(svg_image(svg, f"Chart. {title} {caption}", 640), title, caption)
