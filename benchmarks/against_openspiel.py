@@ -27,7 +27,8 @@ _ALONE = """
 import json, resource, sys, time, ttt
 started = time.perf_counter()
 {code}
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+unit = 1 if sys.platform == "darwin" else 1024
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
 print(json.dumps([time.perf_counter() - started, peak]))
 """
 
@@ -101,7 +102,12 @@ def limits() -> list[Row]:
     rows = []
     for work, code, most_seconds, most_mb in (
         ("Enumerate and solve 4×4, k=4", "ttt.solve(ttt.Game(4, 4, 4)).n_classes", 6, 600),
-        ("`expert` against `random` on 4×4", "ttt.odds('expert', 'random', game=ttt.Game(4, 4, 4))", 30, 2000),
+        (
+            "`expert` against `random` on 4×4",
+            "ttt.odds('expert', 'random', game=ttt.Game(4, 4, 4))",
+            30,
+            2000,
+        ),
     ):
         taken, peak = alone(code)
         met = taken < most_seconds and peak < most_mb

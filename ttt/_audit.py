@@ -95,7 +95,8 @@ class Audit:
         record = replay(cells, game=self.game)
         fatal = record.fatal_move
         assert fatal is not None  # A loss from a safe start takes a blunder.
-        better = " or ".join(map(str, solve(self.game).best_moves(record.boards[fatal])))
+        best = ", ".join(map(str, solve(self.game).best_moves(record.boards[fatal])))
+        better = " or ".join(best.rsplit(", ", 1))
         return f"{text} Move {fatal + 1} (cell {cells[fatal]}) was fatal; {better} was right."
 
 

@@ -36,7 +36,7 @@ class Board:
         """Read a board from text or lists, and check that a game can reach it."""
         game = common_game(board, game)
         if isinstance(board, Board):
-            board, to_move = str(board), to_move or board.to_move
+            to_move, board = to_move or board.to_move, str(board)
         text = board_text(board, game, legend(marks))
         shown = turn_shown(text, game)
         turn = (shown or "X") if to_move is None else mark_named("to_move", to_move)

@@ -20,6 +20,10 @@ class Outcomes(NamedTuple):
     draw: float
     loss: float
 
+    def __repr__(self) -> str:
+        win, draw, loss = (round(amount, 6) if amount > 1e-4 else amount for amount in self)
+        return f"Outcomes({win=}, {draw=}, {loss=})"
+
     def flipped(self) -> "Outcomes":
         """The same games from the other side."""
         return Outcomes(self.loss, self.draw, self.win)

@@ -51,7 +51,7 @@ def _describe(value: Any, within: tuple[int, ...]) -> Any:
             closed = [cell.cell_contents for cell in value.__closure__ or ()]
             return inner([value.__code__, value.__defaults__, value.__kwdefaults__, closed, used])
         case type():
-            kept = FunctionType | property | int | float | str | tuple | list | dict
+            kept = (FunctionType, property, int, float, str, tuple, list, dict)
             own = {name: member for name, member in vars(value).items() if isinstance(member, kept)}
             return inner([value.__bases__, own])
         case property():

@@ -6,9 +6,8 @@ import io
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 from ttt._board_text import plain
@@ -46,7 +45,7 @@ class Sheet:
         return ValueError(f"{self.path}{f', line {line}' if line else ''}: {message}")
 
 
-def field(fields: tuple[str, ...], column: int | None) -> str:
+def field(fields: Sequence[str], column: int | None) -> str:
     """A row's field, or nothing if the row is short or the column absent."""
     return fields[column] if column is not None and column < len(fields) else ""
 
@@ -99,7 +98,7 @@ def _rows(text: str, delimiter: str, strict: bool = True) -> Iterator[Row]:
     """The rows that are not blank."""
     lines: Iterable[str] = io.StringIO(text, newline=None)
     if delimiter == " ":
-        lines = (" ".join(line.split()) for line in lines)
+        lines = (" ".join(line.strip(",;\n").split()) for line in lines)
     reader = csv.reader(lines, delimiter=delimiter, strict=strict)
     line = 1
     try:
@@ -124,21 +123,30 @@ def _delimiter(text: str) -> str:
 
 
 def _find_header(rows: list[Row], is_data: Callable[[str], bool]) -> tuple[list[str], int]:
-    """The column names, and the index of the first row of data."""
-    is_data, header = cache(is_data), list[str]()
+    """The column names, and the index of the first row of data. What comes before is a title."""
     for index, (_, fields) in enumerate(rows):
         names = _names(fields)
         if {*BOARD, *MOVE, *MOVES, "move1"} & set(names):
             return names, index + 1
         words = [word for text in fields for word in ([text] if is_data(text) else text.split())]
-        words = [word for word in words if word.strip()]
-        if 2 * sum(map(is_data, words)) > len(words):
-            return header, index
-        if any(names[1:]):
-            header = names
-        elif header:  # Not a title, since it follows a header: let it be reported as a bad row.
-            return header, index
-    return header, len(rows) if len(rows) < _TOP else 1
+        if 2 * sum(is_data(word) for word in words if word.strip()) > sum(map(bool, words)):
+            break
+    else:
+        index = min(1, len(rows))  # Nothing looks like data, so it will be refused by line.
+    if index and _could_head(names := _names(rows[index - 1][1]), rows[index:]):
+        return names, index
+    # A title has words in it. Anything else is a bad row, and must not vanish in silence.
+    while index and not re.match(r"\W*(\d{3}|.*[^\W\d]{3})", " ".join(rows[index - 1][1])):
+        index -= 1
+    return [], index
+
+
+def _could_head(names: list[str], data: list[Row]) -> bool:
+    """Whether there is a different name for each column, or for all but an index."""
+    used = {column for _, fields in data for column, text in enumerate(fields) if text.strip()}
+    given = [name for name in names if name]
+    enough = len(given) >= max(len(used) - 1, 2) and len(used) > 1
+    return enough and len(set(given)) == len(given)
 
 
 def _names(fields: Iterable[str]) -> list[str]:

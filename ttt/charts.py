@@ -7,6 +7,7 @@ from pathlib import Path
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
+from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
@@ -26,7 +27,7 @@ mpl.rcParams.update(
         "font.size": 9.5,
         "text.color": INK,
         "text.parse_math": False,
-        "axes.prop_cycle": mpl.cycler(color=[INK, GREEN, AMBER, PINK, WIN, LOSS]),
+        "axes.prop_cycle": cycler(color=[INK, GREEN, AMBER, PINK, WIN, LOSS]),
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.edgecolor": "#8b95a1",
@@ -44,6 +45,7 @@ def axes(
 ) -> Axes:
     """A new chart. `percent` and `log` name the axes, "x", "y" or "xy", that are so scaled."""
     ax = Figure(figsize=(_WIDTH, height), layout="constrained").subplots()
+    ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
     ax.set(xlabel=xlabel, ylabel=ylabel, **{f"{name}scale": "log" for name in log})
     for name, axis in (("x", ax.xaxis), ("y", ax.yaxis)):
         if name in log:
@@ -70,7 +72,9 @@ def outcome_bars(panels: Mapping[str, Mapping[str, Outcomes]]) -> Axes:
     """Stacked win, draw and loss bars: a panel for each key, a bar for each of its players."""
     bars = max(map(len, panels.values()))
     figure = Figure(figsize=(_WIDTH, 0.95 + 0.26 * bars), layout="constrained")
-    row = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
+    row = figure.subplots(1, len(panels), sharey=True, squeeze=False, gridspec_kw={"wspace": 0.08})[
+        0
+    ]
     for ax, (title, outcomes) in zip(row, panels.items(), strict=True):
         counts = np.array(list(outcomes.values()))
         shares, left = counts / counts.sum(axis=1, keepdims=True), np.zeros(len(counts))

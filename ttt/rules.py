@@ -13,6 +13,12 @@ from ttt._game import Array
 from ttt._positions import Positions
 from ttt._solver import solve
 
+__all__ = [
+    "any_cell", "avoid_loss", "block", "centre", "corner", "extend", "first_of", "fork",
+    "keep_value", "minimax", "most_empty_lines", "most_live_lines", "open_line",
+    "opposite_corner", "sometimes", "stop_fork", "win",
+]  # fmt: skip
+
 Rule: TypeAlias = Callable[[Positions], Array]
 
 

@@ -22,8 +22,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 __all__ = [
-    "AMBER", "DRAW", "GREEN", "INK", "LOSS", "PINK", "WIN", "answer", "board", "figure", "heat_maps",
-    "literal", "mistake", "moves", "play", "record", "row", "say", "table", "tint",
+    "AMBER", "DRAW", "GREEN", "INK", "LOSS", "PINK", "WIN", "answer", "board", "figure",
+    "heat_maps", "literal", "mistake", "moves", "play", "record", "row", "say", "table",
+    "tint",
 ]  # fmt: skip
 
 

@@ -4,6 +4,7 @@ import contextlib
 import logging
 import os
 import sys
+import textwrap
 import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -85,22 +86,30 @@ def _execute(step: Step, settings: Mapping[str, Any], stage: Path) -> Any:
             step.notebook, None, parameters, kernel_name="python3", progress_bar=False, km=manager
         )
     except papermill.PapermillExecutionError as error:
-        source = "\n".join(f"    {line}" for line in error.source.splitlines())
-        raise NotebookError(
-            f"{step.name} failed in cell In [{error.exec_count}]:\n\n{source}\n\n"
-            f"{error.ename}: {error.evalue}"
-        ) from None
+        raise _failure(step, error.exec_count, error.source, error) from None
     except DeadKernelError:
         raise NotebookError(f"{step.name} failed: its kernel died. Is memory short?") from None
     finally:
         if manager.has_kernel:
             run_sync(manager.shutdown_kernel)()
+    for cell in notebook.cells:  # papermill takes sys.exit() for success, and skips the rest.
+        for output in cell.get("outputs", ()):
+            if output.output_type == "error":
+                raise _failure(step, cell.execution_count, cell.source, output)
     changed = {name: value for name, value in parameters.items() if value != step.defaults[name]}
     notebook.metadata.setdefault("ttt", {})["run"] = {
         "parameters": {**step.defaults, **parameters},
         "changed": changed,
     }
     return notebook
+
+
+def _failure(step: Step, count: int, source: str, error: Any) -> NotebookError:
+    lines = source.splitlines()
+    shown = textwrap.indent("\n".join(lines[:12] + ["..."] * (len(lines) > 12)), "    ")
+    return NotebookError(
+        f"{step.name} failed in cell In [{count}]:\n\n{shown}\n\n{error.ename}: {error.evalue}"
+    )
 
 
 def _stop(processes: list[psutil.Process]) -> None:

@@ -116,23 +116,23 @@ def render_site(executed: Mapping[str, Any], stage: Path, out: Path) -> None:
         exclude_anchor_links=True,
     )
     for index, page in enumerate(pages):
-        body = _linked(exporter.from_notebook_node(page.notebook)[0], pages)
+        body, contents = _anchored(_linked(exporter.from_notebook_node(page.notebook)[0], pages))
         opening, heading, rest = body.partition("<h2")
         html = site.get_template("page.html.j2").render(
             page=page,
             opening=Markup(opening),
             body=Markup(heading + rest),
-            contents=[(anchor, Markup(text)) for anchor, text in _headings(body)],
+            contents=contents,
             previous=pages[index - 1] if index else None,
             next=pages[index + 1] if index + 1 < len(pages) else None,
             files=[file for file in page.files if (stage / file).exists() or (out / file).exists()],
             outdated=_outdated(page, trained),
         )
         write_whole(stage / f"{page.name}.html", html)
-    command = _one_command(pages)
     html = site.get_template("index.html.j2").render(
         **front_page(trained),
-        command=command,
+        command=_one_command(pages),
+        partial=not {path.stem for path in study_notebooks()} <= {page.name for page in pages},
         stale=[page for page in pages if _outdated(page, trained)],
         versions=versions,
     )
@@ -171,5 +171,13 @@ def _linked(html: str, pages: list[Page]) -> str:
     return re.sub(r'href="([\w-]+)\.ipynb"', target, html)
 
 
-def _headings(html: str) -> list[tuple[str, str]]:
-    return re.findall(r'<h2 id="([^"]+)">(.*?)</h2>', html)
+def _anchored(html: str) -> tuple[str, dict[str, Markup]]:
+    """The HTML with an id on each section's heading, and those headings by id."""
+    contents = {}
+
+    def anchor(heading: re.Match[str]) -> str:
+        name = re.sub(r"\W+", "-", Markup(heading[1]).striptags().lower()).strip("-")
+        contents[name] = Markup(heading[1])
+        return f'<h2 id="{name}">{heading[1]}</h2>'
+
+    return re.sub(r"<h2[^>]*>(.*?)</h2>", anchor, html), contents

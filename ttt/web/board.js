@@ -18,7 +18,7 @@
     <div class="ttt-actions">
       <button type="button" name="back">Take back</button>
       <button type="button" name="again">New game</button>
-      <button type="button" name="download"></button>
+      <button type="button" name="download" title="The finished games, as a CSV file"></button>
     </div>`;
   const ARROWS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
   const WORTH = { 1: "win", 0: "draw", "-1": "loss" };
@@ -184,7 +184,7 @@
       root.querySelector(".ttt-status").textContent = result ? ending(result, deciding) : prompt();
       control("back").ariaDisabled = String(myLastMove() < 0);
       control("download").disabled = !log.count();
-      control("download").textContent = `Download games (${log.count()})`;
+      control("download").textContent = `Download (${log.count()})`;
     }
 
     cells.forEach((button, cell) => {

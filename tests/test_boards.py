@@ -1,0 +1,106 @@
+import contextlib
+from itertools import product
+
+import naive
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import ttt
+from ttt import Board
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "XO..X....", "xo..x....", "XO--X----", "XO__X____", "XO./.X./...", "x,o,b,b,x,b,b,b,b",
+        "XO  X    ", "XO34X6789", "XO23X5678", " XO..X.... \n", "X O .\n. X .\n. . .",
+        "XO. .X. ...", "XO.|.X.|...", "XO \n X \n   ", "XO..X\N{HORIZONTAL ELLIPSIS}.",
+        " X | O |   \n---+---+---\n   | X |   \n---+---+---\n   |   |   ",
+        "X|O|\r\n-----\r\n|X|\r\n-----\r\n||",
+        "+---+---+---+\n| X | O |   |\n+---+---+---+\n|   | X |   |\n+---+---+---+\n|   |   |   |\n",
+        """
+         X | O | 3
+        ---+---+---
+         4 | X | 6
+        ---+---+---
+         7 | 8 | 9
+        """,
+        [["X", "O", None], ["", "X", " "], [None, None, None]],
+        "[['X', 'O', None], ['', 'X', ' '], [None, None, None]]",
+        ["XO.", ".X.", "..."], list("XO  X    "), np.array(list("XO..X....")).reshape(3, 3),
+    ],
+)  # fmt: skip
+def test_forms_of_one_board(written):
+    board = Board.parse(written)
+    assert (str(board), board.to_move) == ("XO..X....", "O")
+
+
+def test_numeric_marks_must_be_named():
+    grid = [[1, -1, 0], [0, 1, 0], [0, 0, 0]]
+    with pytest.raises(ValueError, match="marks="):
+        Board.parse(grid)
+    for marks in ((1, -1, 0), {1: "X", -1: "O", 0: None}):
+        assert str(Board.parse(grid, marks=marks)) == "XO..X...."
+
+
+def test_exactly_the_reachable_boards_are_legal():
+    legal = set()
+    for text, turn in product(map("".join, product("XO.", repeat=9)), "XO"):
+        with contextlib.suppress(ValueError):
+            legal.add((str(Board.parse(text, to_move=turn)), turn))
+    swap = str.maketrans("XO", "OX")
+    x_began = {(board, naive.turn(board)) for board in naive.positions()}
+    assert legal == x_began | {(b.translate(swap), turn.translate(swap)) for b, turn in x_began}
+
+
+@pytest.mark.parametrize(
+    ("text", "turn", "winner"),
+    [
+        ("....XO.O.", "X", None),
+        ("XO.......", "X", None),
+        ("XXXOO...O", "O", "X"),
+        ("XXXOOXOOX", "O", "X"),
+    ],
+)
+def test_turn_and_winner(text, turn, winner):
+    assert (Board.parse(text).to_move, Board.parse(text).winner) == (turn, winner)
+
+
+@pytest.mark.parametrize(
+    ("written", "cause"),
+    [
+        ("XXXOOO...", "after a win"), ("XXXX.....", "take turns"), ("XO", "3 rows of 3"),
+        ("X0.......", "'0'"), ("0...X....", "'0'"), ("XO/..X./...", "3 rows"), (None, "text"),
+        ("." * 5000, "limited"),
+    ],
+)  # fmt: skip
+def test_bad_boards_name_the_cause(written, cause):
+    with pytest.raises(ValueError, match=cause):
+        Board.parse(written)
+
+
+@given(
+    st.text()
+    | st.text("XOxo.-_ |+/,\n019b[]", max_size=30)
+    | st.recursive(st.none() | st.integers() | st.text("XO. ", max_size=3), st.lists)
+)
+def test_any_input_is_a_board_or_a_value_error(written):
+    with contextlib.suppress(ValueError):
+        board = Board.parse(written)
+        assert Board.parse(str(board), to_move=board.to_move) == board
+
+
+def test_a_board_cannot_be_changed():
+    board = Board.parse("XO..X....")
+    board.grid()[0][0] = "O"
+    assert board.grid(x=1, o=-1, empty=0) == [[1, -1, 0], [0, 1, 0], [0, 0, 0]]
+    with pytest.raises(AttributeError):
+        board.to_move = "X"
+
+
+@pytest.mark.parametrize("size", [(5, 4, 3), (1000, 1000, 3), (3, 3, 4), (0, 3, 3), (3.0, 3, 3)])
+def test_impossible_games_are_refused(size):
+    with pytest.raises(ValueError, match=r"16 cells|No line|whole number"):
+        ttt.Game(*size)

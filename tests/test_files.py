@@ -1,0 +1,245 @@
+import contextlib
+import warnings
+
+import naive
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import ttt
+
+GAMES = [(4, 0, 8, 2, 1, 7, 3, 5, 6), (0, 3, 1, 4, 2), (8, 4, 0)]
+NAMES = ["a3", "b3", "c3", "a2", "b2", "c2", "a1", "b1", "c1"]
+STEPS = [
+    (n, str(b), c)
+    for n, g in enumerate(GAMES, 1)
+    for b, c in zip(ttt.replay(g).boards, g, strict=False)
+]
+
+
+def lines(*rows):
+    return "".join(",".join(map(str, row)) + "\n" for row in rows)
+
+
+def spaced(cells):
+    return " ".join(map(str, cells))
+
+
+GAME_FILES = {
+    "one column": lines(["moves"], *([spaced(g)] for g in GAMES)),
+    "no header": lines(*([spaced(g)] for g in GAMES)),
+    "no header, commas": lines(*GAMES),
+    "from one": lines(["game", "Moves"], *([n, spaced(c + 1 for c in g)] for n, g in enumerate(GAMES, 1))),
+    "names": lines(["x", "o", "moves"], *(["a", "b", spaced(NAMES[c] for c in g)] for g in GAMES)),
+    "lists": lines(["moves", "note"], *([f'"{list(g)}"', "a note"] for g in GAMES)),
+    "padded": lines([*(f"MOVE{n}" for n in range(1, 10)), "CLASS"], *([*g, *"?" * (9 - len(g)), "loss"] for g in GAMES)),
+    "padded, no header": lines(*([*g, *"?" * (9 - len(g)), "loss"] for g in GAMES)),
+    "move a row": lines(["game_id", "board", "move", "note"], *([n, b.replace(".", "-").lower(), c, "hm"] for n, b, c in STEPS)),
+    "move a row, no header": lines(*([n, b.replace(".", "-"), c + 1] for n, b, c in STEPS)),
+    "move a row, no board": lines(["game", "move"], *([n, c] for n, _, c in STEPS)),
+}  # fmt: skip
+
+SAVED_AS = {
+    "clean": lambda text: text,
+    "semicolons": lambda text: text.replace(",", ";"),
+    "tabs": lambda text: text.replace(",", "\t"),
+    "mark and CRLF": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    "CR": lambda text: text.replace("\n", "\r"),
+    "UTF-16": lambda text: text.replace(",", "\t").encode("utf-16"),
+    "UTF-16 unmarked": lambda text: text.encode("utf-16-be"),
+    "blank rows": lambda text: "\n" + text.replace("\n", "\n\n,,\n"),
+    "title": lambda text: ("Café class, 2024\n\n" + text).encode("cp1252"),
+    "padded title": lambda text: "Our games,,\n" + text,
+    "hint": lambda text: "sep=;\n" + text.replace(",", ";"),
+    "capitals": str.upper,
+}
+
+
+@pytest.mark.parametrize("save", SAVED_AS)
+@pytest.mark.parametrize("shape", GAME_FILES)
+def test_games_in_every_shape(shape, save, write):
+    table = ttt.read_games(write(SAVED_AS[save](GAME_FILES[shape])))
+    assert list(table) == ["game", "board", "to_move", "move", "grade"]
+    assert table.to_numpy().tolist() == [
+        [n, b, naive.turn(b), c, naive.grade(b, c)] for n, b, c in STEPS
+    ]
+
+
+def numbers(board, x, o, empty):
+    return [{"X": x, "O": o, ".": empty}[mark] for mark in board]
+
+
+POSITION_FILES = {
+    "boards": lines(["board", "move"], *([b, c] for _, b, c in STEPS)),
+    "letters": lines([*["TL", "TM", "TR", "ML", "MM", "MR", "BL", "BM", "BR"], "move"], *([*numbers(b, "x", "o", "b"), c] for _, b, c in STEPS)),
+    "blank cells": lines([*"ABCDEFGHI", "move"], *([*numbers(b, "X", "O", ""), c] for _, b, c in STEPS)),
+    "zero is O": lines([*(f"C{n}" for n in range(1, 10)), "player", "move"], *([*numbers(b, 1, 0, -1), int(naive.turn(b) == "X"), c + 1] for _, b, c in STEPS)),
+    "spaces": lines(*([spaced([*numbers(b, 1, -1, 0), c])] for _, b, c in STEPS)),
+    "named cells": lines([*sorted(NAMES), "move"], *([*(b[NAMES.index(n)] for n in sorted(NAMES)), NAMES[c]] for _, b, c in STEPS)),
+    "from pandas": pd.DataFrame([numbers(b, 1.0, 2.0, 0.0) for _, b, _ in STEPS]).assign(move=[c for *_, c in STEPS]).to_csv(),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("save", SAVED_AS)
+@pytest.mark.parametrize("shape", POSITION_FILES)
+def test_positions_in_every_shape(shape, save, write):
+    table = ttt.read_positions(write(SAVED_AS[save](POSITION_FILES[shape])))
+    assert list(table) == ["board", "to_move", "move", "grade"]
+    assert table.to_numpy().tolist() == [
+        [b, naive.turn(b), c, naive.grade(b, c)] for _, b, c in STEPS
+    ]
+
+
+def test_the_finished_boards(write):
+    finished = [board for board in naive.positions() if naive.over(board)]
+    rows = ([*numbers(b, "x", "o", "b"), naive.winner(b) == "X"] for b in finished)
+    table = ttt.read_positions(write(lines([*"ABCDEFGHI", "class"], *rows)))
+    assert len(table) == 958 and table.move.isna().all() and table.grade.isna().all()
+    assert sum(ttt.Board.parse(board).winner == "X" for board in table.board) == 626
+
+
+def test_a_table_of_best_moves_is_a_player(write):
+    def row(board):
+        if naive.over(board):
+            return [*numbers(board, 1, 0, -1), -1, -1]
+        return [
+            *numbers(board, 1, 0, -1),
+            int(naive.turn(board) == "X"),
+            min(naive.moves("perfect", board)) + 1,
+        ]
+
+    path = write(
+        lines([*(f"C{n}" for n in range(1, 10)), "player", "move"], *map(row, naive.positions()))
+    )
+    assert ttt.read_positions(path).grade.value_counts().to_dict() == {
+        "best": 3888,
+        "already lost": 632,
+    }
+    assert ttt.audit(path).unbeatable and ttt.audit(path).proved
+
+
+@pytest.mark.parametrize(
+    ("read", "text", "arguments", "first_row"),
+    [
+        (ttt.read_games, "4 1 8\n", {"first_cell": 1}, [1, ".........", "X", 3]),
+        (ttt.read_positions, "1 -1 0 0 0 0 0 1 0 6\n", {"first_cell": 0}, ["XO.....X.", "O", 6]),
+        (ttt.read_positions, "1,0,-1,0,-1,1,1,-1,0\n", {"marks": (1, 0, -1)}, ["XO.O.XX.O", "X", None]),
+        (ttt.read_positions, "board,move\nXO.......,a1\nO........,b2\n", {"to_move": "O"}, ["XO.......", "O", 6]),
+    ],
+)  # fmt: skip
+def test_an_ambiguous_file_names_the_argument_that_settles_it(
+    read, text, arguments, first_row, write
+):
+    with pytest.raises(ValueError, match=f"{next(iter(arguments))}="):
+        read(write(text))
+    row = [None if pd.isna(value) else value for value in read(write(text), **arguments).iloc[0]]
+    assert row[:-1] == first_row
+
+
+def test_games_that_o_began(write):
+    boards = write("game,board,move\n1,.........,4\n1,....O....,0\n1,X...O....,8\n")
+    for table in (ttt.read_games(boards), ttt.read_games(write("4 0 8", "list.csv"), to_move="O")):
+        assert "".join(table.to_move) == "OXO" and table.board.iloc[-1] == "X...O...."
+
+
+@pytest.mark.parametrize(
+    ("bad", "cause"),
+    [
+        ("4 0 4", "taken"),
+        ("0 3 1 4 2 5", "over"),
+        ("4 z 0", "not a cell"),
+        ("4 ? 0", "missing"),
+        ("408", "not a cell"),
+        ("4 9", "not a cell"),
+    ],
+)
+def test_a_bad_row_is_refused_by_line_or_skipped_aloud(bad, cause, write):
+    path = write("moves\n\n" + "0 4 8\n" * 9 + f"{bad}\n0 1\n")
+    with pytest.raises(ValueError, match=f"line 12: .*{cause}.*skip_bad"):
+        ttt.read_games(path)
+    with pytest.warns(UserWarning, match="skipped 1 bad row"):
+        table = ttt.read_games(path, skip_bad=True)
+    assert table.game.nunique() == 10 and table.attrs["skipped"] == 1
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"PK\x03\x04 a workbook", "save it as CSV"),
+        (b"\xd0\xcf\x11\xe0 an old workbook", "save it as CSV"),
+        (b"\x89PNG\0\0", "not a text file"),
+        ("", "no rows"),
+        ("moves\n", "no rows"),
+        ('moves\n"0 4\n1 2\n', "quotation"),
+        ("4 z 0\n0 4 8\n", "line 1"),
+        ("z z 0\n0 4 8\n", "line 1"),
+        ("0 1 2\n9 1 2\n", "first_cell="),
+        ("board,move\n.........,0\n", "'game'"),
+        ("game,board,move\n1,.........,0\n1,....X....,1\n", "line 3: This board does not follow"),
+        ("moves,moves\n0,1\n", "two columns"),
+    ],
+)
+def test_unreadable_games(content, cause, write):
+    with pytest.raises(ValueError, match=cause):
+        ttt.read_games(write(content))
+
+
+def test_a_file_past_the_limit_is_refused(write):
+    with (path := write("moves\n")).open("ab") as file:
+        file.truncate(65 * 2**20)
+    for read, source in (
+        (ttt.read_games, path),
+        (ttt.read_games, path.parent),
+        (ttt.read_positions, path),
+        (ttt.player, path),
+    ):
+        with pytest.raises(ValueError, match="64 MB"):
+            read(source)
+
+
+def test_a_folder_counts_a_game_downloaded_twice_once(write):
+    header, first = "game,x,o,moves,helped,uid\n", "1,human,expert,a3 a2 b3 b2 c3,yes,g1\n"
+    write(header + first, "early.csv")
+    write(header + first + "2,ideal,human,b2 a3,no,g2\n", "later.csv")
+    table = ttt.read_games(
+        write(header + first.replace("g1", "g3"), "other.csv").parent, details=True
+    )
+    games = table[table.player == "human"].drop_duplicates("game")
+    assert games[["game", "opponent", "result", "helped"]].to_numpy().tolist() == [
+        [1, "expert", "win", True],
+        [2, "ideal", "unfinished", False],
+        [3, "expert", "win", True],
+    ]
+
+
+WORDS = st.sampled_from(
+    [*"0123489xo?-,,,,;\t \n\n\n\"", "-1", "b2", "board", "move", "moves", "move1", "game", "probability", "to_move", "rows,cols,k", "3,3,3", ".........", "X........", "XXXOO....", "sep=", "0.5", "²"]
+)  # fmt: skip
+
+
+@st.composite
+def damaged(draw):
+    text = draw(st.sampled_from([*GAME_FILES.values(), *POSITION_FILES.values()]))
+    for _ in range(draw(st.integers(1, 3))):
+        at = draw(st.integers(0, len(text)))
+        text = text[:at] + draw(WORDS) + text[at + draw(st.sampled_from([0, 1, 5, 1000])) :]
+    return text
+
+
+@given(
+    st.binary() | st.text() | st.lists(WORDS, max_size=40).map("".join) | damaged(), st.booleans()
+)
+def test_any_file_gives_a_result_or_a_value_error(write, content, skip_bad):
+    path = write(content)
+    for read in (ttt.read_games, ttt.read_positions):
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                table = read(path, skip_bad=skip_bad)
+        except ValueError as error:
+            assert str(path) in str(error)
+        else:
+            for row in table.dropna().itertuples():
+                assert ttt.grade(row.board, row.move, to_move=row.to_move) == row.grade
+    with contextlib.suppress(ValueError):
+        ttt.player(path)

@@ -1,0 +1,72 @@
+import os
+import re
+import subprocess
+import sys
+import tomllib
+import zipfile
+
+import nbformat
+import pytest
+import yaml
+from conftest import ROOT
+
+import ttt
+from ttt import charts, genetic, neural, show
+from ttt._study.steps import select
+
+NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+
+
+def test_the_conda_environment_is_in_step():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    wanted = [*project["dependencies"], *project["optional-dependencies"]["lab"]]
+    *listed, by_pip = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
+    assert {name.replace("-base", "") for name in listed} == {
+        *wanted,
+        "pip",
+        "python" + project["requires-python"],
+    }
+    assert by_pip == {"pip": ["-e ."]}
+
+
+def test_importing_ttt_is_light():
+    code = "import sys, ttt; ttt.audit('champion'); print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert not loaded & {"pandas", "sklearn", "deap", "matplotlib", "papermill", "IPython"}
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_notebook_is_committed_clean_and_has_exercises(path):
+    cells = nbformat.read(path, 4).cells
+    tags = [tag for cell in cells for tag in cell.metadata.get("tags", ())]
+    assert not any(cell.get("outputs") or cell.get("execution_count") for cell in cells)
+    assert tags.count("parameters") == 1 and tags.count("solution") in (2, 3)
+
+
+def test_a_parameter_means_one_thing_in_every_notebook():
+    defaults = {}
+    for step in select([]):
+        assert {"seed", "quick", "jobs", "out"} <= step.defaults.keys()
+        assert all(
+            defaults.setdefault(name, value) == value for name, value in step.defaults.items()
+        )
+
+
+def test_every_public_name_is_documented():
+    reference = (ROOT / "docs/reference.md").read_text("utf-8")
+    names = [
+        name
+        for module in (ttt, neural, genetic, show, charts, ttt.rules)
+        for name in module.__all__
+    ]
+    assert not [name for name in names if not re.search(rf"[`.]{name}\b", reference)]
+
+
+def test_the_study_runs_from_a_wheel(tmp_path):
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
+    environment = {**os.environ, "PYTHONPATH": str(tmp_path / "site")}
+    study = [sys.executable, "-m", "ttt", "study", "05", "--quick"]
+    subprocess.run(study, cwd=tmp_path, env=environment, check=True, capture_output=True)
+    assert "shipped with the project" in (tmp_path / "reports/index.html").read_text("utf-8")

@@ -1,0 +1,121 @@
+import subprocess
+import sys
+
+import pytest
+from conftest import ttt_run
+
+import ttt
+
+CELL = """
+class Scale:
+    by = {scale}
+
+def helper(n):
+    return n * Scale.by + offset {tweak}
+
+def task(n):
+    open(log, "a").write(f"{{n}} ")
+    if n == 3 and __import__("os").path.exists(log + ".stop"):
+        raise KeyboardInterrupt
+    return {{"value": helper(n)}}
+"""
+
+
+def test_a_thorough_sweep_resumes_but_not_across_a_change(tmp_path):
+    run, log = ttt.Run(out=str(tmp_path), thorough=True), tmp_path / "log"
+
+    def sweep(offset=0, scale=1, tweak="", ns=(1, 2, 3, 4)):
+        log.write_text("")
+        names = {"__name__": "__main__", "log": str(log), "offset": offset}
+        exec(CELL.format(scale=scale, tweak=tweak), names)
+        return run.sweep(names["task"], n=ns).value.tolist(), log.read_text().split()
+
+    (tmp_path / "log.stop").touch()
+    with pytest.raises(KeyboardInterrupt):
+        sweep()
+    (tmp_path / "log.stop").unlink()
+    assert sweep() == ([1, 2, 3, 4], ["3", "4"])
+    assert sweep(ns=(4, 5)) == ([4, 5], ["5"])
+    assert sweep(offset=10)[0] == [11, 12, 13, 14]
+    assert sweep(scale=2)[0] == [2, 4, 6, 8]
+    assert sweep(tweak="+ 1")[0] == [2, 3, 4, 5]
+    for file in (tmp_path / ".cache").iterdir():
+        file.write_text("{ damaged")
+    assert sweep() == ([1, 2, 3, 4], ["1", "2", "3", "4"])
+
+
+def test_a_change_to_the_package_is_a_change(tmp_path, monkeypatch):
+    run = ttt.Run(out=str(tmp_path), thorough=True)
+    for source in ("one", "one", "two"):
+        monkeypatch.setattr("ttt._fingerprint.source_fingerprint", lambda source=source: source)
+        run.sweep(dict, n=[1])
+    assert len(list((tmp_path / ".cache").iterdir())) == 2
+
+
+@pytest.fixture
+def dask(tmp_path):
+    """Starts a scheduler on this machine with so many workers, and gives its address."""
+    distributed = pytest.importorskip("distributed", reason="Dask is not installed")
+    cluster = distributed.LocalCluster(
+        n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    )
+    workers = []
+
+    def start(count, prelude=""):
+        code = f"import sys; {prelude}\nfrom distributed.cli.dask_worker import main; main()"
+        options = [
+            "--host",
+            "127.0.0.1",
+            "--no-dashboard",
+            "--dashboard-address",
+            "127.0.0.1:0",
+            "--no-nanny",
+            "--nthreads",
+            "2",
+        ]
+        for _ in range(count):
+            arguments = [sys.executable, "-c", code, cluster.scheduler_address, *options]
+            workers.append(subprocess.Popen(arguments, cwd=tmp_path, stderr=subprocess.DEVNULL))
+        if count:
+            cluster.wait_for_workers(count, timeout=120)
+        return cluster
+
+    yield start
+    for worker in workers:
+        worker.kill()
+        worker.wait()
+    cluster.close()
+
+
+def test_a_cluster_gives_the_same_tables(dask, reports, tmp_path):
+    cluster = dask(2)
+    options = [
+        "--quick",
+        "--seed",
+        1,
+        "--out",
+        tmp_path / "out",
+        "--scheduler",
+        cluster.scheduler_address,
+    ]
+    done = ttt_run("study", 8, 9, *options)
+    assert done.returncode == 0, done.stderr
+    assert cluster.scheduler.n_tasks >= 15
+    tables = list((tmp_path / "out/data").glob("*.csv"))
+    assert len(tables) == 5
+    for table in tables:
+        assert table.read_bytes() == (reports / "data" / table.name).read_bytes(), table
+
+
+@pytest.mark.parametrize(
+    ("workers", "closed", "cause"),
+    [(0, False, "no workers"), (0, True, "No Dask scheduler"), (1, False, "cannot import ttt")],
+)
+def test_a_cluster_that_cannot_work_is_refused(dask, workers, closed, cause, monkeypatch):
+    cluster = dask(workers, "sys.modules['ttt'] = None")
+    address = cluster.scheduler_address
+    if closed:
+        cluster.close()
+    monkeypatch.setattr("ttt._sweep._WAIT", 3)
+    with pytest.raises(ValueError, match=cause):
+        ttt.Run(scheduler=address).sweep(dict, n=[1])
