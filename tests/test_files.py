@@ -91,6 +91,12 @@ def test_positions_in_every_shape(shape, save, write):
     ]
 
 
+@pytest.mark.parametrize("shape", ["letters", "zero is O"])
+def test_named_columns_may_come_in_any_order(shape, write):
+    shuffled = lines(*(row.split(",")[::-1] for row in POSITION_FILES[shape].splitlines()))
+    assert ttt.read_positions(write(shuffled)).board.tolist() == [board for _, board, _ in STEPS]
+
+
 def test_the_finished_boards(write):
     finished = [board for board in naive.positions() if naive.over(board)]
     rows = ([*numbers(b, "x", "o", "b"), naive.winner(b) == "X"] for b in finished)
@@ -177,6 +183,7 @@ def test_a_bad_row_is_refused_by_line_or_skipped_aloud(bad, cause, write):
         ("0 1 2\n9 1 2\n", "first_cell="),
         ("board,move\n.........,0\n", "'game'"),
         ("game,board,move\n1,.........,0\n1,....X....,1\n", "line 3: This board does not follow"),
+        ("game,board,move\n1,.........,\n1,....X....,0\n", "line 2: A move is missing"),
         ("moves,moves\n0,1\n", "two columns"),
     ],
 )

@@ -20,7 +20,7 @@ _RULED_LINE = re.compile(r"[-+=| ]*\+[-+=| ]*|\s*={3,}\s*")
 def plain(value: object) -> str:
     """A field in lower case, without padding, or the ".0" and "+" that numbers pick up."""
     text = str(value).strip().lower().replace("\N{MINUS SIGN}", "-")
-    number = re.fullmatch(r"\+?(-?[0-9]+)(?:[.,]0+)?", text)
+    number = re.fullmatch(r"\+?(-?[0-9]+)(?:[.,]0+)?(?:e\+?0+)?", text)
     return number[1] if number else text
 
 

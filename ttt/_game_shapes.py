@@ -14,6 +14,7 @@ from ttt._position_files import beginner, read_entries
 from ttt._readings import BLANKS, Reading, cell_reader, first_cells, settle
 from ttt._sheets import BOARD, MOVE, MOVES, Sheet, field, read_sheet
 
+_GAP = "A move is missing. Blanks may only follow a game's last move."
 _ID = ("game", "gameid", "gameno", "gamenumber", "match", "matchid", "id")
 
 
@@ -80,26 +81,29 @@ def _read_boards(
     spoilt = {ids[line] for line in rows.bad}
     games: dict[str, list[int]] = defaultdict(list)
     for line, entry in rows.good.items():
-        if entry.move is not None and ids[line] not in spoilt:
+        if ids[line] not in spoilt:
             games[ids[line]].append(line)
-    if not games and not rows.bad:
+    if all(entry.move is None for entry in rows.good.values()) and not rows.bad:
         raise sheet.error("found boards but no moves. Add a column called 'move'.")
 
     reading, leads = Reading[Played]({}, bad=rows.bad), cache(_leads)
     for lines in games.values():
         lines.sort(key=lambda line: -str(rows.good[line].board).count("."))
+        if rows.good[lines[-1]].move is None:  # The board on which the game stopped.
+            lines.pop()
         entries = [rows.good[line] for line in lines]
         first = next((beginner(e.board) for e in entries if e.turn_known), to_move or "X")
         boards = [e.board for e in entries]
         if first == "O":
             boards = [e.board if e.turn_known else Board(str(e.board), "O", game) for e in entries]
-        cells = [entry.move or 0 for entry in entries]
-        follows = list(map(leads, boards, cells, boards[1:]))
-        if all(follows):
-            reading.good[lines[0]] = Played(tuple(boards), tuple(cells))
-        else:
+        cells = [entry.move for entry in entries if entry.move is not None]
+        if len(cells) < len(lines):
+            reading.bad[next(n for n in lines if rows.good[n].move is None)] = _GAP
+        elif not all(follows := list(map(leads, boards, cells, boards[1:]))):
             stray = lines[follows.index(False) + 1]
             reading.bad[stray] = "This board does not follow from the game's earlier moves."
+        elif lines:
+            reading.good[lines[0]] = Played(tuple(boards), tuple(cells))
     return reading
 
 
@@ -171,7 +175,7 @@ def _without_label(words: list[str]) -> list[str]:
 def _replayed(board: Board, written: list[int | None]) -> Played:
     cells = tuple(cell for cell in written if cell is not None)
     if not cells or None in written[: len(cells)]:
-        raise ValueError("A move is missing. Blanks may only follow a game's last move.")
+        raise ValueError(_GAP)
     boards = []
     for cell in cells:
         boards.append(board)

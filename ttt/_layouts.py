@@ -73,8 +73,8 @@ def find_layout(sheet: Sheet, game: Game) -> Layout:
     whole = [c for c in range(width) if mostly(c, lambda text: is_board(text, game))]
     if (named := sheet.column(*BOARD)) is not None or whole:
         board = [whole[0] if named is None else named]
-    elif set(coordinates(game)) <= set(sheet.header):
-        board = [sheet.header.index(name) for name in coordinates(game)]
+    elif names := _cell_names(sheet.header, game):
+        board = [sheet.header.index(name) for name in names]
     else:
         unnamed = ("", "id", "index", "game", "gameid", "unnamed0")
         free = [c for c in range(width) if c not in (move, turn)]
@@ -88,6 +88,17 @@ def find_layout(sheet: Sheet, game: Game) -> Layout:
     if not sheet.header:
         move, turn = _unnamed_columns(sheet, columns, board[-1] + 1)
     return Layout(board, move, turn)
+
+
+def _cell_names(header: list[str], game: Game) -> list[str] | None:
+    """The header's names for the cells, in order, if they say which cell each one is."""
+    stems = dict.fromkeys(name.rstrip("0123456789") for name in header)
+    schemes = [
+        list(coordinates(game)),
+        [row + col for row in "tmb" for col in "lmr"],
+        *([f"{s}{first + n}" for n in range(game.n_cells)] for s in stems for first in (0, 1)),
+    ]
+    return next((s for s in schemes if len(s) == game.n_cells and set(s) <= set(header)), None)
 
 
 def _unnamed_columns(

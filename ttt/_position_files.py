@@ -128,7 +128,7 @@ def beginner(board: Board) -> str:
 
 
 def _written(row: tuple[str, ...], sheet: Sheet, layout: Layout) -> _Written | None:
-    if len(row) <= layout.board[-1] or (sheet.header and any(row[len(sheet.header) :])):
+    if len(row) <= max(layout.board) or (sheet.header and any(row[len(sheet.header) :])):
         return None
     board = tuple([field(row, column) for column in layout.board])
     return board, field(row, layout.turn), field(row, layout.move)

@@ -145,7 +145,7 @@ def _could_head(names: list[str], data: list[Row]) -> bool:
     """Whether there is a different name for each column, or for all but an index."""
     used = {column for _, fields in data for column, text in enumerate(fields) if text.strip()}
     given = [name for name in names if name]
-    enough = len(given) >= max(len(used) - 1, 2) and len(used) > 1
+    enough = len(given) + (names[0] == "") >= len(used) > 1
     return enough and len(set(given)) == len(given)
 
 
