@@ -60,7 +60,8 @@ class Audit:
     def verdict(self) -> str:
         """The conclusion in a few words."""
         if not self.unbeatable:
-            return "beatable"
+            forced = all(self.optimal.values()) and not self.sampled
+            return "beatable, but only where every player is" if forced else "beatable"
         return _no_loss([answer for sampled in self._sampled.values() for answer in sampled])
 
     def __repr__(self) -> str:

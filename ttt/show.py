@@ -137,8 +137,8 @@ def table(
         if isinstance(value, int | float):
             usual = "," if isinstance(value, int) else ",.0f" if abs(value) >= 100 else ".3g"
             if isinstance(formats, str):
-                return format(value, formats if formats and isinstance(value, float) else usual)
-            return format(value, formats.get(column, usual))
+                return _number(value, formats if formats and isinstance(value, float) else usual)
+            return _number(value, formats.get(column, usual))
         return str(value)
 
     text = frame.astype(object).apply(lambda c: c.map(lambda v: written(v, c.name), "ignore"))
@@ -151,3 +151,11 @@ def table(
 def play(*opponents: PlayerLike, game: Game | None = None) -> None:
     """A board on which to play against any of these 3×3 players. It needs no kernel."""
     display(HTML(playboard(players(*opponents, game=game))))
+
+
+def _number(value: float, spec: str) -> str:
+    """Formatted, but with "nearly never" and "nearly always" kept apart from the real thing."""
+    text = format(value, spec)
+    if spec.endswith("%") and 0 < value < 1 - 1e-9 and text in (format(0, spec), format(1, spec)):
+        return ("> " if value < 0.5 else "< ") + text
+    return text

@@ -78,6 +78,8 @@ def _execute(step: Step, settings: Mapping[str, Any], stage: Path) -> Any:
         **os.environ,
         **_ONE_THREAD,
         STAGE: str(stage),
+        # joblib's tracker announces the tidying up that it does when a kernel stops.
+        "PYTHONWARNINGS": "ignore:resource_tracker",
         "IPYTHONDIR": str(stage.parent / f"ipython-{step.name}"),
     }
     try:
