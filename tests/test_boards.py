@@ -27,6 +27,9 @@ from ttt import Board
         ---+---+---
          7 | 8 | 9
         """,
+        " X | O |\n---|---|---\n   | X |\n---|---|---\n   |   |", "_X_|_O_|___\n___|_X_|___\n   |   |",
+        "X│O│ \n─┼─┼─\n │X│ \n─┼─┼─\n │ │ ", "| X | O | |\n|---|---|---|\n| | X | |\n| | | |",
+        "[['X', 'O', None],\n [None, 'X', None],\n [None, None, None]]", "XO-|-X-|---",
         [["X", "O", None], ["", "X", " "], [None, None, None]],
         "[['X', 'O', None], ['', 'X', ' '], [None, None, None]]",
         ["XO.", ".X.", "..."], list("XO  X    "), np.array(list("XO..X....")).reshape(3, 3),

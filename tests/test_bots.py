@@ -109,7 +109,7 @@ def test_the_usual_conventions_are_one_line_each():
 
 @pytest.mark.parametrize(
     "fault",
-    [lambda: None, lambda: 0, lambda: 9, lambda: "4", lambda: {}, lambda: {4: -1, 5: 2}, lambda: {4: np.nan}, lambda: {0: 1}, lambda: {4: "x"}, lambda: 1 / 0, lambda: exit(0)],
+    [lambda: None, lambda: 0, lambda: 9, lambda: "4", lambda: {}, lambda: {4: -1, 5: 2}, lambda: {4: np.nan}, lambda: {0: 1}, lambda: {4: "x"}, lambda: {"position": 4}, lambda: 1 / 0, lambda: exit(0)],
 )  # fmt: skip
 def test_a_broken_bot_is_shown_the_board(fault):
     with pytest.raises(ValueError, match=r"(?s)on X\.{8}, with O to move.* X \| 1 \| 2"):
@@ -120,7 +120,8 @@ def test_a_one_sided_bot(tmp_path):
     bot = Player.from_function(lambda b: sound(b) if b.to_move == "O" else None, deterministic=True)
     with pytest.raises(ValueError, match="side="):
         ttt.audit(bot)
-    bot.save(tmp_path / "o.csv")
+    with pytest.warns(UserWarning, match="only O"):
+        bot.save(tmp_path / "o.csv")
     for one in (bot, tmp_path / "o.csv"):
         report = ttt.audit(one, "O")
         assert report.unbeatable and report.worst_loss == {"O": 0}

@@ -37,6 +37,10 @@ GAME_FILES = {
     "padded, no header": lines(*([*g, *"?" * (9 - len(g)), "loss"] for g in GAMES)),
     "move a row": lines(["game_id", "board", "move", "note"], *([n, b.replace(".", "-").lower(), c, "hm"] for n, b, c in STEPS)),
     "move a row, no header": lines(*([n, b.replace(".", "-"), c + 1] for n, b, c in STEPS)),
+    "id, no header": lines(*([n, spaced(g), 1] for n, g in enumerate(GAMES, 1))),
+    "a count beside the list": lines(["moves", "sequence"], *([len(g), spaced(g)] for g in GAMES)),
+    "a counter beside the cell": lines(["game", "move", "position"], *([n, 9 - b.count("."), c] for n, b, c in STEPS)),
+    "newest first": lines(["game", "turn", "move"], *([n, 9 - b.count("."), c] for n, b, c in sorted(STEPS, key=lambda s: (s[0], s[1].count("."))))),
     "move a row, no board": lines(["game", "move"], *([n, c] for n, _, c in STEPS)),
 }  # fmt: skip
 
@@ -143,6 +147,24 @@ def test_an_ambiguous_file_names_the_argument_that_settles_it(
     assert row[:-1] == first_row
 
 
+def test_a_file_in_which_o_is_always_to_move_is_noticed(write):
+    rows = (
+        [spaced([*numbers(b, -1, 1, 0), min(naive.moves("perfect", b))])]
+        for b in naive.unfinished()
+        if naive.turn(b) == "X"
+    )
+    with pytest.raises(ValueError, match="to_move="):
+        ttt.read_positions(path := write(lines(*rows)))
+    assert set(ttt.read_positions(path, to_move="O").grade) == {"best", "already lost"}
+
+
+@pytest.mark.parametrize(
+    "text", ["game,player,move\n1,O,4\n1,X,0\n", "starting_player,moves\nO,4 0\n"]
+)
+def test_a_column_can_say_that_o_began(text, write):
+    assert "".join(ttt.read_games(write(text)).to_move) == "OX"
+
+
 def test_games_that_o_began(write):
     boards = write("game,board,move\n1,.........,4\n1,....O....,0\n1,X...O....,8\n")
     for table in (ttt.read_games(boards), ttt.read_games(write("4 0 8", "list.csv"), to_move="O")):
@@ -184,6 +206,13 @@ def test_a_bad_row_is_refused_by_line_or_skipped_aloud(bad, cause, write):
         ("board,move\n.........,0\n", "'game'"),
         ("game,board,move\n1,.........,0\n1,....X....,1\n", "line 3: This board does not follow"),
         ("game,board,move\n1,.........,\n1,....X....,0\n", "line 2: A move is missing"),
+        ("game,player,move\n1,X,4\n1,X,0\n", "take turns"),
+        ("game,move,row,col\n1,0,1,1\n1,1,0,0\n", "seems to count"),
+        ("game,moves\n1,5\n2,9\n", "seems to count"),
+        ("0,1,2,3,4\n4,0,8,2,1\n", "header or a game"),
+        ("4082\n0481\n4 0 8 2\n", "line 1"),
+        ('moves\n"[(0,2)]"\n', "not a cell"),
+        ("moves,winner\n0 3 1 4 2,O\n", "to_move="),
         ("moves,moves\n0,1\n", "two columns"),
     ],
 )

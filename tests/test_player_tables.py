@@ -40,10 +40,10 @@ def test_a_truncated_table_never_loads(expert, write):
 def test_a_table_survives_a_spreadsheet(expert, write):
     table = pd.read_csv(write(expert)).sort_values("board")
     saved = table.to_csv(
-        sep=";", decimal=",", float_format="%.6f", index=False, lineterminator="\r\n"
+        sep=";", decimal=",", float_format="%.2f", index=False, lineterminator="\r\n"
     )
     assert ttt.odds(write(saved.encode("utf-16")), "random") == pytest.approx(
-        ttt.odds("expert", "random")
+        ttt.odds("expert", "random"), abs=1e-3
     )
 
 
@@ -62,6 +62,13 @@ def test_a_table_survives_a_spreadsheet(expert, write):
 def test_a_bad_edit_is_refused(row, cause, expert, write):
     with pytest.raises(ValueError, match=cause):
         ttt.player(write(expert.replace("X........,4,1.0,3,3,3", row)))
+
+
+def test_a_column_of_weights_is_never_dropped(expert, write):
+    weighted = ttt.player(write(expert.replace("probability", "weight")))
+    assert ttt.odds(weighted, "random") == pytest.approx(ttt.odds("expert", "random"))
+    with pytest.raises(ValueError, match="'share' weighs"):
+        ttt.player(write(expert.replace("probability", "share")))
 
 
 def test_a_valid_edit_is_a_new_player(expert, write):

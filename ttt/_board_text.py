@@ -14,7 +14,8 @@ Marks: TypeAlias = Sequence[Any] | Mapping[Any, str | None]
 LETTERS = {"x": "X", "o": "O"} | dict.fromkeys(["", ".", "-", "_", "b", "·", "none"], ".")
 
 _LONGEST = 2000
-_RULED_LINE = re.compile(r"[-+=| ]*\+[-+=| ]*|\s*={3,}\s*")
+_RULED_LINE = re.compile(r"[-+=| ]*[+=][-+=| ]*|[-:| ]*--:? *\|[-:| ]*")
+_BOX_DRAWING = str.maketrans("│┃║─━═┌┬┐├┼┤└┴┘", "|||---+++++++++")
 
 
 def plain(value: object) -> str:
@@ -84,16 +85,21 @@ def board_fields(written: object, game: Game) -> list[Any]:
 
 def _layouts(text: str, game: Game) -> Iterable[list[list[Any]]]:
     """The ways to cut a text into rows of fields, the most literal first."""
-    text = text.strip("\r\n\ufeff").replace("\N{HORIZONTAL ELLIPSIS}", "...")
-    rows = [row for row in re.split(r"\r\n|[\r\n/]", text) if not _RULED_LINE.fullmatch(row)]
+    text = (
+        text.strip("\r\n\ufeff").replace("\N{HORIZONTAL ELLIPSIS}", "...").translate(_BOX_DRAWING)
+    )
+    rows = re.split(r"\r\n|[\r\n/]", text)
+    if len(rows) > game.rows:
+        rows = [row for row in rows if not _RULED_LINE.fullmatch(row)]
     if "|" in text:
-        drawn = [row for row in rows if "|" in row]
+        drawn = [row.replace("_", " ") for row in rows if "|" in row]
         if all(re.fullmatch(r"[-_ ]*", row) for row in rows if "|" not in row):
             yield [row.split("|") for row in drawn]
             yield [row.strip().removeprefix("|").removesuffix("|").split("|") for row in drawn]
             yield [list(row) for row in text.split("|")]
     elif re.search(r"[,;\t]", text):
         yield [re.split(r"[,;\t]", re.sub(r"""[][()'"]""", "", row)) for row in rows]
+        yield [re.sub(r"""[][()'"]""", "", text).split(",")]
     else:
         yield [list(row) for row in rows]
         filled = [row.strip() for row in rows if row.strip()]

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,7 @@ class NoMoveError(ValueError):
         name, board, fault, remedy = self.args
         return (
             f"{name} {fault} on {board}, with {board.to_move} to move:\n\n{sketch(board)}\n\n"
-            f"{remedy}\nIf it plays one side only, say which with side= (--side in the terminal)."
+            f"{remedy}\nIf it plays one side only, say which with side= (ttt audit --side)."
         )
 
 
@@ -96,6 +97,8 @@ class Bot:
 
 def _normalised(weights: Mapping[Any, Any], board: Board) -> dict[int, float]:
     chances: dict[int, float] = {}
+    if not all(isinstance(move, Integral | tuple) for move in weights):
+        raise ValueError("Return a cell, a (row, col) pair, or {cell: weight}.")
     total = sum(map(float, weights.values()))
     if not 0 < total < math.inf or min(weights.values()) < 0:
         raise ValueError("Weights must be finite, none negative, and at least one above 0.")

@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -24,10 +25,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        return options.command(options)
+        code = options.command(options)
+        sys.stdout.flush()
+        return int(code)
     except ValueError as error:
         print(f"ttt: {error}", file=sys.stderr)
         return BROKEN if options.command is _audit else MISUSED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return INTERRUPTED
     except KeyboardInterrupt:
         print("\nttt: interrupted.", file=sys.stderr)
         return INTERRUPTED

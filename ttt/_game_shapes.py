@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from ttt._board import Board
 from ttt._board_text import Marks, plain
-from ttt._game import Game, coordinates
+from ttt._game import SEATS, Game, coordinates
 from ttt._layouts import is_board
+from ttt._move_lists import move_lists, rows_by_game
 from ttt._position_files import beginner, read_entries
 from ttt._readings import BLANKS, Reading, cell_reader, first_cells, settle
-from ttt._sheets import BOARD, MOVE, MOVES, Sheet, field, read_sheet
+from ttt._sheets import BOARD, Sheet, field, read_sheet
 
 _GAP = "A move is missing. Blanks may only follow a game's last move."
 _ID = ("game", "gameid", "gameno", "gamenumber", "match", "matchid", "id")
@@ -57,17 +58,6 @@ def id_column(sheet: Sheet, game: Game) -> int | None:
     return 0 if any(_board_column(sheet, game)) else None
 
 
-def _rows_by_game(sheet: Sheet, game: Game) -> dict[int, str]:
-    """For a file with a move on each row: the game that each line belongs to."""
-    column = id_column(sheet, game)
-    if column is None:
-        raise sheet.error(
-            "with a move on each row, a column called 'game' must say which game it is from. "
-            "For positions that are not games, use read_positions."
-        )
-    return {line: field(fields, column).strip() for line, fields in sheet.rows}
-
-
 def _read_boards(
     sheet: Sheet,
     game: Game,
@@ -76,11 +66,11 @@ def _read_boards(
     to_move: str | None,
 ) -> Reading[Played]:
     """A move on each row, with the board before it."""
-    ids = _rows_by_game(sheet, game)
+    ids = rows_by_game(sheet, id_column(sheet, game))
     rows = read_entries(sheet, game, first_cell, marks, None)
     spoilt = {ids[line] for line in rows.bad}
     games: dict[str, list[int]] = defaultdict(list)
-    for line, entry in rows.good.items():
+    for line in rows.good:
         if ids[line] not in spoilt:
             games[ids[line]].append(line)
     if all(entry.move is None for entry in rows.good.values()) and not rows.bad:
@@ -124,60 +114,34 @@ def _read_lists(
     sheet: Sheet, game: Game, first_cell: int | None, to_move: str | None
 ) -> Reading[Played]:
     """Games given as their moves alone."""
-    written = _written_moves(sheet, game)
-    turn, fields_on = sheet.column("first", "starter", "firstplayer", "tomove"), dict(sheet.rows)
+    lists = move_lists(sheet, id_column(sheet, game))
+    winner, fields_on = sheet.column("winner"), dict(sheet.rows)
     readings = []
     for first in first_cells(first_cell):
         reading, read_cell = Reading[Played]({"first_cell": first}), cache(cell_reader(game, first))
-        for line, words in written.items():
+        for line, (moves, movers) in lists.items():
             try:
-                starter = to_move or field(fields_on[line], turn).strip() or "X"
-                start = Board.empty(game=game, to_move=starter)
-                reading.good[line] = _replayed(start, [read_cell(word) for word in words])
+                cells = [read_cell(word) for word in moves]
+                won = field(fields_on[line], winner).strip().upper()
+                reading.good[line] = _replayed(game, cells, to_move or movers or "X", won)
             except ValueError as error:
                 reading.bad[line] = str(error)
         readings.append(reading)
     return settle(sheet, readings)
 
 
-def _written_moves(sheet: Sheet, game: Game) -> dict[int, list[str]]:
-    """Each game's moves as they are written, by the line on which the game starts."""
-    split = re.compile(r"[^][(){}'\"\s,;]+").findall
-    numbered = {
-        int(found[1]): column
-        for column, name in enumerate(sheet.header)
-        if (found := re.fullmatch(r"(?:move|m|turn|ply)(\d\d?)", name))
-    }
-    if numbered:
-        columns = [numbered[number] for number in sorted(numbered)]
-        return {line: [field(fields, c) for c in columns] for line, fields in sheet.rows}
-    if (column := sheet.column(*MOVES)) is not None:
-        if len(sheet.header) == 1:
-            return {line: split(" ".join(fields)) for line, fields in sheet.rows}
-        if long := [line for line, fields in sheet.rows if any(fields[len(sheet.header) :])]:
-            raise sheet.error("more fields than the header has. Put the moves in quotes.", long[0])
-        return {line: split(field(fields, column)) for line, fields in sheet.rows}
-    if (column := sheet.column(*MOVE)) is not None:
-        ids, starts, games = _rows_by_game(sheet, game), dict[str, int](), defaultdict(list)
-        for line, fields in sheet.rows:
-            games[starts.setdefault(ids[line], line)].append(field(fields, column))
-        return games
-    if any(sheet.header):
-        raise sheet.error("no column holds the moves. Call it 'moves', or them 'move1', 'move2'...")
-    return {line: _without_label(split(" ".join(fields))) for line, fields in sheet.rows}
-
-
-def _without_label(words: list[str]) -> list[str]:
-    """A row with no header may end with its result, in words."""
-    return words[:-1] if len(words) > 1 and words[-1].isalpha() else words
-
-
-def _replayed(board: Board, written: list[int | None]) -> Played:
+def _replayed(game: Game, written: list[int | None], movers: str, winner: str) -> Played:
     cells = tuple(cell for cell in written if cell is not None)
     if not cells or None in written[: len(cells)]:
         raise ValueError(_GAP)
-    boards = []
+    if movers not in "XO" * game.n_cells:
+        raise ValueError(f"X and O must take turns; here the movers are {movers[:20]!r}.")
+    board, boards = Board.empty(game=game, to_move=movers[0]), []
     for cell in cells:
         boards.append(board)
         board = after_move(board, cell)
+    if winner in SEATS and board.is_over and board.winner != winner:
+        raise ValueError(
+            f'These moves do not make {winner} the winner. If O began, pass to_move="O".'
+        )
     return Played(tuple(boards), cells)

@@ -65,11 +65,12 @@ def find_layout(sheet: Sheet, game: Game) -> Layout:
     def is_mark(text: str) -> bool:
         return plain(text) in LETTERS or plain(text) in _NUMBERS
 
-    move, turn = sheet.column(*MOVE), sheet.column(*TURN)
-    if turn is not None and not mostly(turn, is_mark):
-        if sheet.header[turn] == "tomove":
-            raise sheet.error("the to_move column must hold X or O.")
-        turn = None  # A name, or a move's number.
+    # A column called "player" or "turn" may hold names or move numbers instead.
+    turns = [name for name in TURN if name in sheet.header]
+    turns = [
+        name for name in turns if name == "tomove" or mostly(sheet.header.index(name), is_mark)
+    ]
+    move, turn = sheet.column(*MOVE), sheet.column(*turns)
     whole = [c for c in range(width) if mostly(c, lambda text: is_board(text, game))]
     if (named := sheet.column(*BOARD)) is not None or whole:
         board = [whole[0] if named is None else named]
@@ -110,6 +111,8 @@ def _unnamed_columns(
     moves = [c for c in words if any(re.fullmatch(r"-?[a-p]?\d\d?", word) for word in words[c])]
     if len(moves) == 2 and not turns and words[moves[0]] <= _NUMBERS and start > 2:
         turns = [moves.pop(0)]
+    if len(columns[0]) > 20:  # So many rows, and only two values: a label.
+        moves = [c for c in moves if not words[c] <= {"-1", "0", "1"}]
     if len(moves) > 1:
         raise sheet.error("several columns could be the move. Add a header that calls one 'move'.")
     return next(iter(moves), None), next(iter(turns), None)

@@ -1,7 +1,9 @@
 """A player as a CSV table: board, move, probability."""
 
 import os
+import warnings
 from collections import defaultdict
+from contextlib import suppress
 
 import numpy as np
 
@@ -11,32 +13,36 @@ from ttt._bots import NoMoveError
 from ttt._exact import playable_seats, reachable
 from ttt._game import MAX_TABLE_CELLS, SEATS, Game, require_at_most, seats
 from ttt._graph import graph_of
-from ttt._layouts import position_sheet
+from ttt._layouts import find_layout, position_sheet
 from ttt._paths import write_whole
 from ttt._player import Player, answers, tabulated
-from ttt._position_files import beginner, read_entries, require_known_turns
+from ttt._position_files import Entry, beginner, read_entries, require_known_turns
 from ttt._positions import Positions
 from ttt._readings import report_bad_rows
 from ttt._sheets import Sheet, field
 
-_ROUNDING = 1e-3
-"""How far a board's probabilities may be from adding up to 1, as after a spreadsheet rounds."""
+_ROUNDING = 0.005
+"""How far off each probability may be, as after a spreadsheet rounds it to two places."""
 
 
 def write_player(player: Player, path: str | os.PathLike[str]) -> None:
-    """Write every move, the opening last: a file that is cut short then cannot start a game."""
+    """Write every move, the likeliest opening last: a file cut short cannot start a game."""
     game = player.game
     require_at_most(game, MAX_TABLE_CELLS, "A table of moves")
     graph = graph_of(game)
     ids = graph.unfinished[::-1]
     whole = playable_seats(player)
+    if len(whole) == 1:
+        warnings.warn(
+            f"{player.name} can play only {''.join(whole)}, so only that is saved.", stacklevel=3
+        )
     ids = ids[np.isin(graph.moves_made(ids) % 2, [SEATS.index(seat) for seat in whole])]
     table = answers(player, ids)
     lines = ["board,move,probability,rows,cols,k\n"]
     for board, chances in zip(graph.positions(ids), table.tolist(), strict=True):
         lines += [
             f"{board},{cell},{chance!r},{game.rows},{game.cols},{game.k}\n"
-            for cell, chance in enumerate(chances)
+            for cell, chance in sorted(enumerate(chances), key=lambda move: move[1])
             if chance
         ]
     write_whole(path, "".join(lines))
@@ -56,25 +62,7 @@ def read_player(
     reading = read_entries(sheet, game, first_cell, marks, to_move)
     report_bad_rows(sheet, reading, None)
     require_known_turns(sheet, reading.good)
-    column, fields_on = sheet.column("probability", "prob", "p"), dict(sheet.rows)
-    moves: dict[Board, list[float]] = defaultdict(lambda: [0.0] * game.n_cells)
-    lines = {}
-    for line, (board, move, _) in reading.good.items():
-        if move is not None:
-            given = "1" if column is None else field(fields_on[line], column)
-            moves[board][move] += _probability(given, sheet, line)
-            lines[board] = line
-    if not moves:
-        raise sheet.error("a player needs moves. Add a column called 'move'.")
-
-    for board, weights in moves.items():
-        total = sum(weights)
-        if column is not None and abs(total - 1) > _ROUNDING:
-            message = f"the probabilities on {board} add up to {total:.6g}. Make them add up to 1."
-            raise sheet.error(message, lines[board])
-        if abs(total - 1) > 1e-12:  # Closer than that, dividing would only change the last digit.
-            moves[board] = [weight / total for weight in weights]
-
+    moves = _chances(sheet, reading.good, game)
     graph = graph_of(game)
     table = np.zeros((graph.n_unfinished, game.n_cells))
     for first in "OX":  # Where a position is given for both beginners, X's version stands.
@@ -90,12 +78,40 @@ def read_player(
     return player
 
 
-def _probability(text: str, sheet: Sheet, line: int) -> float:
+def _chances(sheet: Sheet, entries: dict[int, Entry], game: Game) -> dict[Board, list[float]]:
+    """Each board's probabilities, by cell."""
+    exact = sheet.column("probability", "prob", "p", "chance")
+    column = sheet.column("weight", "count") if exact is None else exact
+    fields_on, lines = dict(sheet.rows), {}
+    moves: dict[Board, list[float]] = defaultdict(lambda: [0.0] * game.n_cells)
+    for line, (board, move, _) in entries.items():
+        if move is not None:
+            given = "1" if column is None else field(fields_on[line], column)
+            moves[board][move] += _weight(given, sheet, line)
+            lines[board] = line
+    if not moves:
+        raise sheet.error("a player needs moves. Add a column called 'move'.")
+    layout = find_layout(sheet, game)
+    used = {*layout.board, layout.move, layout.turn, *map(sheet.column, ("rows", "cols", "k"))}
+    spare = [name for place, name in enumerate(sheet.header) if name and place not in used]
+
+    for board, weights in moves.items():
+        total, choices = sum(weights), np.count_nonzero(weights)
+        if column is None and spare and choices > 1:
+            fault = f"{board} has several moves. If {spare[0]!r} weighs them, call it 'weight'; "
+            raise sheet.error(fault + "if they are equal, add a 'weight' of 1.", lines[board])
+        if not total or (exact is not None and abs(total - 1) > _ROUNDING * choices):
+            fault = f"the probabilities on {board} add up to {total:.6g}. Make them add up to 1."
+            raise sheet.error(fault, lines[board])
+        if abs(total - 1) > 1e-12:  # Closer than that, dividing would only change the last digit.
+            moves[board] = [weight / total for weight in weights]
+    return moves
+
+
+def _weight(text: str, sheet: Sheet, line: int) -> float:
     number = text.strip().replace(",", ".")
-    try:
-        chance = float(number.removesuffix("%")) / (100 if number.endswith("%") else 1)
-    except ValueError:
-        chance = -1
-    if not 0 <= chance <= 1:
-        raise sheet.error(f"{text[:30]!r} is not a probability. Write a number from 0 to 1.", line)
-    return chance
+    with suppress(ValueError):
+        weight = float(number.removesuffix("%")) / (100 if number.endswith("%") else 1)
+        if 0 <= weight < 1e300:
+            return weight
+    raise sheet.error(f"{text[:30]!r} is not a probability. Write a number from 0 to 1.", line)

@@ -109,7 +109,7 @@ def read_entries(
 
 
 def require_known_turns(sheet: Sheet, entries: dict[int, Entry]) -> None:
-    """Refuse to assume that X began, in a file where O sometimes did."""
+    """Refuse to assume that X began, in a file that suggests otherwise."""
     rows = entries.items()
     unknown = next((line for line, e in rows if not e.turn_known and not e.board.is_over), None)
     o_began = next((line for line, e in rows if e.turn_known and beginner(e.board) == "O"), None)
@@ -119,6 +119,18 @@ def require_known_turns(sheet: Sheet, entries: dict[int, Entry]) -> None:
             f'{o_began}. Pass to_move="X" or "O", or add a to_move column.',
             unknown,
         )
+    assumed = [e for e in entries.values() if not e.turn_known and e.move is not None]
+    if len(assumed) >= 10 and 10 * _blunders(assumed, "O") + 10 <= _blunders(assumed, "X"):
+        raise sheet.error(
+            "on boards with as many X as O, the moves make far more sense for O than for X. "
+            'Say whose they are, with to_move="O" or "X".'
+        )
+
+
+def _blunders(entries: list[Entry], mover: str) -> int:
+    game = entries[0].board.game
+    boards = (Board(str(entry.board), mover, game) for entry in entries)
+    return int((grade_all(boards, (entry.move or 0 for entry in entries), game) == "blunder").sum())
 
 
 def beginner(board: Board) -> str:

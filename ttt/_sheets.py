@@ -14,10 +14,11 @@ from ttt._board_text import plain
 
 MAX_BYTES = 64 * 2**20
 
+# The names that a column goes by, the least mistakable first: "move" may only be a counter.
 BOARD = ("board", "boardbefore", "state", "boardstate", "position")
-MOVE = ("move", "cell", "action", "bestmove", "nextmove")
-MOVES = ("moves", "cells", "sequence", "movesequence", "movelist", "history")
-TURN = ("tomove", "turn", "side", "mark", "player")
+MOVE = ("cell", "square", "move", "action", "bestmove", "nextmove", "optimalmove", "best")
+MOVES = ("sequence", "movesequence", "movelist", "history", "moves", "cells")
+TURN = ("tomove", "currentplayer", "nextplayer", "turn", "side", "mark", "player")
 
 _TOP = 50
 """Rows looked at to find the delimiter and the header."""
@@ -65,6 +66,8 @@ def read_sheet(
     header, start = _find_header(rows[:_TOP], is_data)
     if start == len(rows):
         raise ValueError(f"{path} has no rows of boards or moves. Check that it is the right file.")
+    if "position" in header and len(field(rows[start][1], header.index("position"))) < 4:
+        header[header.index("position")] = "cell"  # Too short for a board.
     return Sheet(path, header, rows[start:])
 
 
@@ -136,7 +139,7 @@ def _find_header(rows: list[Row], is_data: Callable[[str], bool]) -> tuple[list[
     if index and _could_head(names := _names(rows[index - 1][1]), rows[index:]):
         return names, index
     # A title has words in it. Anything else is a bad row, and must not vanish in silence.
-    while index and not re.match(r"\W*(\d{3}|.*[^\W\d]{3})", " ".join(rows[index - 1][1])):
+    while index and not re.match(r".*[^\W\d]{3}", " ".join(rows[index - 1][1]), re.DOTALL):
         index -= 1
     return [], index
 

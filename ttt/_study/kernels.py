@@ -9,6 +9,7 @@ import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from pathlib import Path
+from subprocess import DEVNULL
 from typing import Any
 from uuid import uuid4
 
@@ -16,10 +17,10 @@ import papermill
 import psutil
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
-from jupyter_core.utils import run_sync
 from nbclient.exceptions import DeadKernelError
 
 from ttt._paths import STAGE
+from ttt._progress import TERMINAL
 from ttt._study.steps import Step
 
 _ONE_THREAD = dict.fromkeys(
@@ -70,30 +71,20 @@ def execute_all(steps: Sequence[Step], settings: Mapping[str, Any], stage: Path)
 
 def _execute(step: Step, settings: Mapping[str, Any], stage: Path) -> Any:
     parameters = {name: value for name, value in settings.items() if name in step.defaults}
-    # With no folders to search, the only kernel is the one that runs this same Python.
-    manager = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-    if os.name == "posix":  # Kernels that start together can race for a TCP port.
-        manager.transport, manager.ip = "ipc", str(stage.parent / uuid4().hex[:8])
-    environment = {
-        **os.environ,
-        **_ONE_THREAD,
-        STAGE: str(stage),
-        # joblib's tracker announces the tidying up that it does when a kernel stops.
-        "PYTHONWARNINGS": "ignore:resource_tracker",
-        "IPYTHONDIR": str(stage.parent / f"ipython-{step.name}"),
-    }
+    kernel = _kernel_manager(stage, step.name)
     try:
-        run_sync(manager.start_kernel)(env=environment, extra_arguments=_KERNEL_OPTIONS)
         notebook = papermill.execute_notebook(
-            step.notebook, None, parameters, kernel_name="python3", progress_bar=False, km=manager
+            step.notebook,
+            None,
+            parameters,
+            kernel_name="python3",
+            progress_bar=False,
+            kernel_manager_class=kernel,
         )
     except papermill.PapermillExecutionError as error:
         raise _failure(step, error.exec_count, error.source, error) from None
     except DeadKernelError:
         raise NotebookError(f"{step.name} failed: its kernel died. Is memory short?") from None
-    finally:
-        if manager.has_kernel:
-            run_sync(manager.shutdown_kernel)()
     for cell in notebook.cells:  # papermill takes sys.exit() for success, and skips the rest.
         for output in cell.get("outputs", ()):
             if output.output_type == "error":
@@ -106,12 +97,38 @@ def _execute(step: Step, settings: Mapping[str, Any], stage: Path) -> Any:
     return notebook
 
 
+def _kernel_manager(stage: Path, name: str) -> type[AsyncKernelManager]:
+    """The class with which papermill starts a notebook's kernel."""
+    environment = {
+        **os.environ,
+        **_ONE_THREAD,
+        STAGE: str(stage),
+        TERMINAL: os.ttyname(2) if os.name == "posix" and os.isatty(2) else "",
+        "IPYTHONDIR": str(stage.parent / f"ipython-{name}"),
+    }
+
+    class Manager(AsyncKernelManager):
+        def __init__(self, **options: Any) -> None:
+            # With no folders to search, the only kernel is the one that runs this same Python.
+            super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
+            if os.name == "posix":  # Kernels that start together can race for a TCP port.
+                self.transport, self.ip = "ipc", str(stage.parent / uuid4().hex[:8])
+
+        async def start_kernel(self, **_: Any) -> None:  # type: ignore[override]
+            await super().start_kernel(
+                env=environment, extra_arguments=_KERNEL_OPTIONS, stdout=DEVNULL, stderr=DEVNULL
+            )
+
+    return Manager
+
+
 def _failure(step: Step, count: int, source: str, error: Any) -> NotebookError:
     lines = source.splitlines()
     shown = textwrap.indent("\n".join(lines[:12] + ["..."] * (len(lines) > 12)), "    ")
-    return NotebookError(
-        f"{step.name} failed in cell In [{count}]:\n\n{shown}\n\n{error.ename}: {error.evalue}"
-    )
+    cause = f"{error.ename}: {error.evalue}"
+    if named := [name for name in step.defaults if f" {name}=" in error.evalue]:
+        cause += "\nWith ttt study, that is " + " or ".join(f"-p {name} VALUE" for name in named)
+    return NotebookError(f"{step.name} failed in cell In [{count}]:\n\n{shown}\n\n{cause}")
 
 
 def _stop(processes: list[psutil.Process]) -> None:

@@ -142,7 +142,7 @@
       if (move < 0) return `${outcome} Neither side gave anything away.`;
       const whose = mine(move) ? "your" : "its";
       const cost = result === "." ? "let a forced win go" : "lost the game";
-      return `${outcome} Move ${move + 1}, ${whose} ${"XO"[move % 2]} with the ring, ${cost}.`;
+      return `${outcome} Move ${move + 1}, ${whose} ${"XO"[move % 2]} in the orange frame, ${cost}.`;
     }
 
     /** What to write in an empty cell, and how to colour it. */
