@@ -59,7 +59,7 @@ class Arena:
     def loss_rates(self, strategies: Iterable[Iterable[int]]) -> Array:
         """(strategies, classes): the exact share of games lost from each class.
 
-        Columns 0 and, after it, the classes with one mark are the starts of the two seats.
+        X starts from class 0, the empty board, and O from the one-mark classes that follow it.
         """
         moves = self._checked(strategies)
         safe = np.tile(self._blank()[:, 0], (len(moves), 1))
