@@ -11,6 +11,7 @@ from ttt import __version__
 from ttt._audit import audit
 from ttt._board import sketch
 from ttt._game import Game
+from ttt._player import Player
 from ttt._referee import Human, play, replay
 from ttt._roster import player
 
@@ -70,19 +71,15 @@ def _study(options: argparse.Namespace) -> int:
 def _play(options: argparse.Namespace) -> int:
     opponent, you = player(options.player, game=options.game), options.side
     print(f"You are {you}, against {opponent.name}. X begins. Ctrl-D leaves.")
+    seats: list[Human | Player] = [Human(), opponent]
+    x, o = seats if you == "X" else seats[::-1]
     try:
-        record = (
-            play(Human(), opponent, options.seed)
-            if you == "X"
-            else play(opponent, Human(), options.seed)
-        )
+        record = play(x, o, options.seed)
     except EOFError:
         print()
         return 0
-    endings = {None: "A draw.", you: "You win."}
-    print(
-        f"\n{sketch(record.boards[-1])}\n\n{endings.get(record.winner, f'{opponent.name} wins.')}"
-    )
+    ending = {None: "A draw.", you: "You win."}.get(record.winner, f"{opponent.name} wins.")
+    print(f"\n{sketch(record.boards[-1])}\n\n{ending}")
     return 0
 
 
@@ -94,9 +91,9 @@ def _audit(options: argparse.Namespace) -> int:
     for side, cells in report.losing_games.items():
         if cells:
             record = replay(cells, game=subject.game)
-            if record.fatal_move is not None:
-                board = sketch(record.boards[record.fatal_move])
-                print(f"\nAs {side} it played {cells[record.fatal_move]} here:\n\n{board}")
+            if (fatal := record.fatal_move) is not None:
+                board = sketch(record.boards[fatal])
+                print(f"\nAs {side} it played {cells[fatal]} here:\n\n{board}")
     if not report.unbeatable:
         return BEATABLE
     if not report.proved:

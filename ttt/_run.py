@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,14 +27,18 @@ NOTE = "application/vnd.ttt.note+json"
 class Trained:
     """A learner's table, and how it was made."""
 
-    player: Player
-    shipped: bool
+    table: Path
     digest: str
     facts: Mapping[str, Any]
 
+    @cached_property
+    def player(self) -> Player:
+        return player(self.table)
+
     @property
     def origin(self) -> str:
-        where = "shipped with the project" if self.shipped else "from the output folder"
+        shipped = self.table.is_relative_to(SHIPPED)
+        where = "shipped with the project" if shipped else "from the output folder"
         if self.facts.get("digest") != self.digest:
             return f"{where}, but changed since it was trained"
         stopped = "" if self.facts["finished"] else ", which ran out of budget"
@@ -53,7 +58,7 @@ def find_trained(name: str, *folders: Path) -> Trained:
     table = next((table for table in tables if table.exists()), shipped)
     facts = table.with_suffix(".json")
     known = json.loads(facts.read_bytes()) if facts.exists() else {}
-    return Trained(player(table), table == shipped, _digest(table), known)
+    return Trained(table, _digest(table), known)
 
 
 @dataclass(frozen=True)

@@ -72,9 +72,7 @@ def outcome_bars(panels: Mapping[str, Mapping[str, Outcomes]]) -> Axes:
     """Stacked win, draw and loss bars: a panel for each key, a bar for each of its players."""
     bars = max(map(len, panels.values()))
     figure = Figure(figsize=(_WIDTH, 0.95 + 0.26 * bars), layout="constrained")
-    row = figure.subplots(1, len(panels), sharey=True, squeeze=False, gridspec_kw={"wspace": 0.08})[
-        0
-    ]
+    row = figure.add_gridspec(1, len(panels), wspace=0.08).subplots(sharey=True, squeeze=False)[0]
     for ax, (title, outcomes) in zip(row, panels.items(), strict=True):
         counts = np.array(list(outcomes.values()))
         shares, left = counts / counts.sum(axis=1, keepdims=True), np.zeros(len(counts))

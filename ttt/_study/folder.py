@@ -13,6 +13,11 @@ from ttt._paths import write_whole
 SIGNATURE = '<meta name="generator" content="ttt">'
 
 
+def is_our_page(path: Path) -> bool:
+    """Whether `ttt study` wrote this HTML file."""
+    return path.is_file() and SIGNATURE.encode() in path.read_bytes()
+
+
 def executed_notebook(path: Path) -> Any | None:
     """The notebook in a file, if `ttt study` put it there."""
     try:
@@ -34,7 +39,7 @@ def require_ours(out: Path, names: Iterable[str]) -> None:
     for name in ("index", *names):
         page, notebook = out / f"{name}.html", out / f"{name}.ipynb"
         foreign = None
-        if page.exists() and (page.is_dir() or SIGNATURE.encode() not in page.read_bytes()):
+        if page.exists() and not is_our_page(page):
             foreign = page
         elif name != "index" and notebook.exists() and not executed_notebook(notebook):
             foreign = notebook

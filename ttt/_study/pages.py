@@ -21,7 +21,7 @@ from ttt._fingerprint import LIBRARIES
 from ttt._paths import PACKAGE, write_whole
 from ttt._roster import LEARNERS
 from ttt._run import NOTE, Trained, find_trained
-from ttt._study.folder import SIGNATURE, executed_notebook
+from ttt._study.folder import SIGNATURE, executed_notebook, is_our_page
 from ttt._study.front import front_page
 from ttt._study.steps import study_notebooks
 
@@ -99,7 +99,11 @@ def render_site(executed: Mapping[str, Any], stage: Path, out: Path) -> None:
         notebook.metadata["ttt"]["run"]["versions"] = versions
         write_whole(stage / f"{name}.ipynb", nbformat.writes(notebook))
     earlier = (path for path in out.glob("*.ipynb") if path.stem not in executed)
-    kept = {path.stem: executed_notebook(path) for path in earlier if _has_page(path)}
+    kept = {
+        path.stem: executed_notebook(path)
+        for path in earlier
+        if is_our_page(path.with_suffix(".html"))
+    }
     pages = [Page(*item) for item in sorted({**kept, **executed}.items()) if item[1]]
     trained = {name: find_trained(name, stage, out) for name in LEARNERS}
 
@@ -137,11 +141,6 @@ def render_site(executed: Mapping[str, Any], stage: Path, out: Path) -> None:
         versions=versions,
     )
     write_whole(stage / "index.html", html)
-
-
-def _has_page(notebook: Path) -> bool:
-    page = notebook.with_suffix(".html")
-    return page.is_file() and SIGNATURE.encode() in page.read_bytes()
 
 
 def _outdated(page: Page, trained: Mapping[str, Trained]) -> list[str]:
