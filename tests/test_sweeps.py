@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import types
 
 import pytest
 from conftest import ttt_run
@@ -42,6 +43,22 @@ def test_a_thorough_sweep_resumes_but_not_across_a_change(tmp_path):
     for file in (tmp_path / ".cache").iterdir():
         file.write_text("{ damaged")
     assert sweep() == ([1, 2, 3, 4], ["1", "2", "3", "4"])
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "@__import__('functools').cache\ndef helper(): return {}",
+        "class Own:\n    @staticmethod\n    def get(): return {}\nhelper = lambda: Own.get()",
+        "class Own:\n    @classmethod\n    def get(cls): return {}\nhelper = lambda: Own.get()",
+    ],
+)
+def test_a_change_inside_a_wrapped_helper_is_a_change(source, tmp_path, monkeypatch):
+    run = ttt.Run(out=str(tmp_path), thorough=True)
+    for value in (1, 2):
+        monkeypatch.setitem(sys.modules, "__main__", notebook := types.ModuleType("__main__"))
+        exec(source.format(value) + "\ndef task(n): return {'value': helper()}", vars(notebook))
+        assert run.sweep(notebook.task, n=[0]).value[0] == value
 
 
 def test_a_change_to_the_package_is_a_change(tmp_path, monkeypatch):

@@ -51,7 +51,8 @@ def _describe(value: Any, within: tuple[int, ...]) -> Any:
             closed = [cell.cell_contents for cell in value.__closure__ or ()]
             return inner([value.__code__, value.__defaults__, value.__kwdefaults__, closed, used])
         case type():
-            kept = (FunctionType, property, int, float, str, tuple, list, dict)
+            methods = (FunctionType, property, staticmethod, classmethod)
+            kept = (*methods, int, float, str, tuple, list, dict)
             own = {name: member for name, member in vars(value).items() if isinstance(member, kept)}
             return inner([value.__bases__, own])
         case property():
@@ -66,6 +67,8 @@ def _describe(value: Any, within: tuple[int, ...]) -> Any:
             return [inner(item) for item in value]
         case set() | frozenset():
             return sorted(map(repr, value))
+        case _ if hasattr(value, "__wrapped__"):  # By functools.cache, staticmethod and the like.
+            return inner(value.__wrapped__)
         case _ if not _from_library(type(value)) or type(value).__name__ == "Toolbox":
             return inner([type(value), getattr(value, "__dict__", None)])
     return joblib.hash(value)

@@ -50,9 +50,8 @@ def require_ours(out: Path, names: Iterable[str]) -> None:
 def publish(stage: Path, out: Path) -> None:
     """Copy the finished files into place, the front page last. Ctrl-C cannot stop it half way."""
     files = [file for file in stage.rglob("*") if file.is_file()]
-    handlers = {
-        kind: signal.signal(kind, signal.SIG_IGN) for kind in (signal.SIGINT, signal.SIGTERM)
-    }
+    stops = [kind for kind in signal.Signals if kind.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+    handlers = {kind: signal.signal(kind, signal.SIG_IGN) for kind in stops}
     try:
         for file in sorted(files, key=lambda file: (file.suffix == ".html", file.stem == "index")):
             write_whole(out / file.relative_to(stage), file.read_bytes())
