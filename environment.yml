@@ -6,6 +6,7 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
+  - cloudpickle>=3.0
   - deap>=1.4.3
   - ipykernel>=6.29
   - jinja2>=3.1

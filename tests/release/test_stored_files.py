@@ -1,0 +1,56 @@
+"""Files that release 1 stored open whole. The games were generated, in the board's format."""
+
+import csv
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import ROOT
+
+import ttt
+from ttt import neural
+
+V1 = ROOT / "tests/release/v1"
+
+
+@pytest.mark.parametrize("name", ["beginner_2x3.csv", "kept/data/players/genetic.csv"])
+def test_a_player_table(name):
+    stored = {}
+    for row in csv.DictReader((V1 / name).read_text().splitlines()):
+        stored.setdefault(row["board"], {})[int(row["move"])] = float(row["probability"])
+    player = ttt.player(V1 / name)
+    assert player.game == ttt.Game(int(row["rows"]), int(row["cols"]), int(row["k"]))
+    assert {board: player.moves(board) for board in stored} == stored
+
+
+def test_a_kept_players_record(monkeypatch):
+    said = []
+    monkeypatch.setattr("ttt.show.say", said.append)
+    run = ttt.Run(out=str(V1 / "kept"))
+    assert ttt.odds(run.learners()["genetic"], "random").win == pytest.approx(191 / 192)
+    assert "`genetic`: from the output folder, trained with seed 7" in said[0]
+    assert not run.finished("genetic")
+
+
+def test_a_network():
+    network = neural.Network.load(V1 / "network.npz")
+    with np.load(V1 / "network.npz") as file:
+        for layer in (0, 1):
+            assert (network.coefs[layer] == file[f"coefs_{layer}"]).all()
+            assert (network.intercepts[layer] == file[f"intercepts_{layer}"]).all()
+    assert network.activation == "tanh" and ttt.audit(V1 / "network.npz").unbeatable
+
+
+def test_the_boards_games():
+    moves = ttt.read_games(V1 / "games.csv", details=True)
+    assert moves.move.tolist() == [0, 3, 1, 4, 2, 4, 0, 2, 6, 3, 5, 1, 7, 8]
+    firsts = moves[moves.number == 1][["game", "player", "opponent", "result", "helped"]]
+    assert firsts.to_numpy().tolist() == [
+        [1, "human", "novice", "win", False],
+        [2, "ideal", "human", "draw", True],
+    ]
+
+
+def test_a_tournament_has_the_same_columns_and_meaning():
+    stored, today = (pd.read_csv(home / "tournament.csv") for home in (V1, ROOT / "data"))
+    pd.testing.assert_frame_equal(stored[["x", "o"]].merge(today), stored)
