@@ -19,6 +19,7 @@ lint: .venv/.test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 bench: .venv/.peers
 	$(BIN)/python benchmarks/against_openspiel.py

@@ -18,7 +18,7 @@ from open_spiel.python.algorithms.get_all_states import get_all_states
 from threadpoolctl import threadpool_limits
 
 import ttt
-from ttt import _graph, _solver
+from ttt.core import graph, solver
 
 Row = tuple[str, str, str, bool]
 """The work, what was measured, the target, and whether it was met."""
@@ -37,8 +37,8 @@ def seconds(work: Callable[[], object]) -> float:
     """The best of five cold runs."""
     times = []
     for _ in range(5):
-        _graph.graph_of.cache_clear()
-        _solver._solved.cache_clear()
+        graph.graph_of.cache_clear()
+        solver._solved.cache_clear()
         started = time.perf_counter()
         work()
         times.append(time.perf_counter() - started)

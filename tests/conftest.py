@@ -67,3 +67,9 @@ def reports(tmp_path_factory):
     done = ttt_run("study", "--quick", "--seed", 1, "--jobs", 2, "--out", "made {here}", cwd=home)
     assert done.returncode == 0, done.stderr
     return (home / "made {here}").rename(home / "moved")
+
+
+@pytest.fixture(autouse=True)
+def no_earlier_run(monkeypatch, tmp_path):
+    """Players retrained by another test, or into the checkout's reports/, are not at hand."""
+    monkeypatch.setattr("ttt._paths._working_in", [tmp_path])

@@ -129,7 +129,7 @@ def test_stored_results_equal_playing_the_games_out(want_wins):
 
 
 def test_evolution_never_sees_minimax(monkeypatch):
-    ttt._solver._solved.cache_clear()
+    ttt.core.solver._solved.cache_clear()
     monkeypatch.setattr(ttt.Solution, "__init__", lambda *_: pytest.fail("The game was solved."))
     assert genetic.evolve(TOOLBOX, want_wins=True).finished
 

@@ -1,19 +1,18 @@
-"""The command line: ttt study, ttt play and ttt audit."""
+"""The command line: what each command takes, prints and returns."""
 
 import argparse
 import io
 import os
-import signal
 import sys
 from collections.abc import Sequence
 
 from ttt import __version__
-from ttt._audit import audit
-from ttt._board import sketch
-from ttt._game import Game
-from ttt._player import Player
-from ttt._referee import Human, play, replay
-from ttt._roster import player
+from ttt.core.board import sketch
+from ttt.core.game import Game
+from ttt.judge.referee import Human, play, replay
+from ttt.judge.verdicts import audit
+from ttt.players.base import Player
+from ttt.roster import player
 
 UNBEATABLE, BEATABLE, MISUSED, NO_LOSS_FOUND, BROKEN, INTERRUPTED = 0, 1, 2, 3, 4, 130
 
@@ -41,30 +40,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _study(options: argparse.Namespace) -> int:
-    # Left to their defaults, these would end this process and orphan the kernels.
-    for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
-            signal.signal(getattr(signal, name), signal.default_int_handler)
-    from joblib import cpu_count
+    from ttt.study.runner import study_command
 
-    from ttt._run import Run
-    from ttt._study import run_study
-    from ttt._study.kernels import NotebookError
+    return study_command(options)
 
-    jobs = min(cpu_count(), 8) if options.jobs is None else options.jobs
-    run = Run(
-        options.seed,
-        options.quick,
-        jobs,
-        options.out,
-        thorough=options.thorough,
-        scheduler=options.scheduler,
-    )
-    try:
-        print(f"The reports are in {run_study(options.notebooks, run, dict(options.parameters))}")
-    except NotebookError as error:
-        print(f"ttt: {error}\n\nNo report was changed.", file=sys.stderr)
-        return 1
+
+def _handout(options: argparse.Namespace) -> int:
+    from ttt.study.handout import write_handout
+
+    written, kept = write_handout(options.folder, options.notebooks)
+    print(f"Notebooks written to {options.folder}: {len(written)}.")
+    if kept:
+        print(f"Already there, and left as they are: {', '.join(kept)}.")
     return 0
 
 
@@ -133,6 +120,11 @@ def _parser() -> argparse.ArgumentParser:
         metavar=("NAME", "VALUE"),
         help="set a parameter in every selected notebook that has it",
     )
+
+    handout = commands.add_parser("handout", help="write the notebooks without their solutions")
+    handout.set_defaults(command=_handout)
+    handout.add_argument("folder", metavar="DIR")
+    handout.add_argument("notebooks", nargs="*", metavar="NOTEBOOK", help="default: all")
 
     game = commands.add_parser("play", help="play a game in the terminal")
     game.set_defaults(command=_play)

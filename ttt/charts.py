@@ -13,9 +13,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
 from ttt import show as _show
-from ttt._drawing import AMBER, DRAW, GREEN, INK, LOSS, PINK, WIN, svg_image
-from ttt._exact import Outcomes
 from ttt._paths import write_whole
+from ttt.core.picture import AMBER, DRAW, GREEN, INK, LOSS, PINK, WIN, svg_image
+from ttt.judge.exact import Outcomes
 
 __all__ = ["axes", "legend", "outcome_bars", "show", "spread"]
 

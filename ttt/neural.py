@@ -1,7 +1,9 @@
 """Learning by example: the loop that teaches a scikit-learn network to play."""
 
 import time
-from collections.abc import Callable, Mapping
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,15 +12,16 @@ import sklearn
 from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
-from ttt._game import MAX_TABLE_CELLS, STANDARD, Array, Game, require_at_most, whole_number
-from ttt._graph import NOWHERE, graph_of
-from ttt._network import Network, highest, inputs
-from ttt._player import Player
-from ttt._positions import Positions
 from ttt._progress import progress
-from ttt._roster import PlayerLike, players
+from ttt.core.game import MAX_TABLE_CELLS, STANDARD, Array, Game, require_at_most, whole_number
+from ttt.core.graph import NOWHERE, graph_of
+from ttt.core.positions import Positions
+from ttt.files.networks import Network
+from ttt.players.base import Player
+from ttt.players.models import inputs
+from ttt.roster import PlayerLike, players
 
-__all__ = ["Network", "Training", "inputs", "positions_met", "train"]
+__all__ = ["Network", "Training", "inputs", "interruptible", "positions_met", "train"]
 
 _FADE = 0.98
 """The share of its extra weight that an example keeps from one epoch to the next."""
@@ -74,21 +77,26 @@ def train(
     x, right = inputs(positions), teacher.probabilities(positions) > 0
     rows, cells = np.arange(len(x)), np.arange(game.n_cells)
 
+    if not isinstance(model, MLPClassifier) or model.solver == "lbfgs":
+        raise ValueError(
+            'train needs an MLPClassifier with solver="adam" or "sgd", which learn an epoch at a '
+            "time. Fit any other classifier yourself, and use Player.from_model."
+        )
     model = sklearn.clone(model)
     # Given a number, partial_fit would shuffle every epoch in the same order.
     model.random_state = rng = sklearn.utils.check_random_state(model.random_state)
-    targets = highest(rng.random(right.shape), right)
+    targets = positions.highest(rng.random(right.shape), right)
     examples = positions_met(targets, game=game) if own_play else rows
     extra, last_wrong, history = np.zeros(len(x)), np.zeros(len(x), int), []
-    with threadpool_limits(1), sklearn.config_context(skip_parameter_validation=True):
+    with interruptible():
         for epoch in progress(range(1, epochs + 1), "Epochs"):
             weights = 1 + extra[examples]
             model.partial_fit(x[examples], targets[examples], classes=cells, sample_weight=weights)
             network = Network.of(model, game=game)
             outputs = network.outputs(positions)
-            targets = highest(outputs, right)
+            targets = positions.highest(outputs, right)
             examples = positions_met(targets, game=game) if own_play else rows
-            wrong = examples[(highest(outputs, positions.empty) != targets)[examples]]
+            wrong = examples[(positions.highest(outputs) != targets)[examples]]
             extra *= _FADE
             extra[wrong] += 1
             last_wrong[wrong] = epoch
@@ -100,6 +108,22 @@ def train(
                 break
     seconds = time.perf_counter() - started
     return Training(network, not len(wrong), pd.DataFrame(history), last_wrong, seconds)
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """A block in which one interrupt stops training. Left alone, `partial_fit` swallows it.
+
+    It also keeps to one thread, since more only slow a network of this size down.
+    """
+    with threadpool_limits(1), warnings.catch_warnings():
+        warnings.filterwarnings("error", "Training interrupted", UserWarning)
+        try:
+            yield
+        except UserWarning as warning:
+            if isinstance(warning.__context__, KeyboardInterrupt):
+                raise KeyboardInterrupt from None
+            raise
 
 
 def positions_met(moves: Array, *, game: Game = STANDARD) -> Array:

@@ -1,25 +1,21 @@
-"""Rules of thumb, and the ways to combine them into a player.
+"""Rules of thumb.
 
 A rule takes a batch of positions and gives a (positions, cells) array of weights: the empty
 cells that it offers, and how strongly. A row of zeros offers nothing.
 """
 
-from collections.abc import Callable
-from typing import TypeAlias
-
 import numpy as np
 
-from ttt._game import Array
-from ttt._positions import Positions
-from ttt._solver import solve
+from ttt.core.combining import first_of, sometimes
+from ttt.core.game import Array
+from ttt.core.positions import Positions
+from ttt.core.solver import solve
 
 __all__ = [
     "any_cell", "avoid_loss", "block", "centre", "corner", "extend", "first_of", "fork",
     "keep_value", "minimax", "most_empty_lines", "most_live_lines", "open_line",
     "opposite_corner", "sometimes", "stop_fork", "win",
 ]  # fmt: skip
-
-Rule: TypeAlias = Callable[[Positions], Array]
 
 
 def any_cell(at: Positions) -> Array:
@@ -107,29 +103,6 @@ def keep_value(at: Positions) -> Array:
 def avoid_loss(at: Positions) -> Array:
     """Every move after which the opponent cannot force a win."""
     return solve(at.game).scores(at) >= 0
-
-
-def first_of(*rules: Rule) -> Rule:
-    """The first rule that offers anything, its weights turned into probabilities."""
-
-    def chosen(at: Positions) -> Array:
-        weights, totals = np.zeros(at.empty.shape), np.zeros(len(at))
-        for rule in rules:
-            undecided = totals == 0
-            if not undecided.any():
-                break
-            np.copyto(weights, rule(at) * at.empty, where=undecided[:, None])
-            totals = np.einsum("pc->p", weights)
-        return weights / np.where(totals == 0, 1, totals)[:, None]
-
-    return chosen
-
-
-def sometimes(chance: float, rule: Rule, otherwise: Rule) -> Rule:
-    """Follow `rule` with this probability, and `otherwise` the rest of the time."""
-    if not isinstance(chance, int | float) or not 0 <= chance <= 1:
-        raise ValueError(f"chance must be a number from 0 to 1; got {chance!r}.")
-    return lambda at: chance * first_of(rule)(at) + (1 - chance) * first_of(otherwise)(at)
 
 
 def _sole_leader(counts: Array) -> Array:

@@ -1,0 +1,1 @@
+"""The game itself: boards, positions, their symmetries and their values. NumPy only."""

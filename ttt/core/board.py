@@ -1,0 +1,205 @@
+"""One board, and the rules that make it legal."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from numbers import Integral
+from typing import Any, TypeAlias
+
+from ttt.core.game import STANDARD, Game, common_game, mark_named, other, turns
+from ttt.core.notation import Marks, board_text, legend
+from ttt.core.picture import board_image
+
+_MOST_SHARED = 2**16
+"""Boards kept for reuse. That is every board of 3×3 many times over, in about 40 MB."""
+
+_shared: dict[tuple[str, str, Game], "Board"] = {}
+
+
+@dataclass(frozen=True, repr=False, slots=True)
+class Board:
+    """A legal board and whose turn it is. Make one with `Board.parse` or `Board.empty`.
+
+    A board is made once and remembers where its moves lead, so a learner's loop is all look-ups.
+    """
+
+    _text: str
+    to_move: str
+    game: Game
+    empty_cells: tuple[int, ...] = field(init=False, compare=False)
+    winner: str | None = field(init=False, compare=False)
+    is_over: bool = field(init=False, compare=False)
+    _links: dict[int | None, "Board"] = field(init=False, compare=False, default_factory=dict)
+    """The board after each move tried so far; under None, the canonical board."""
+
+    def __post_init__(self) -> None:
+        last, fix = other(self.to_move), partial(object.__setattr__, self)
+        fix("empty_cells", tuple([cell for cell, mark in enumerate(self._text) if mark == "."]))
+        fix("winner", last if _full_lines(self._text, last, self.game) else None)
+        fix("is_over", self.winner is not None or not self.empty_cells)
+
+    @classmethod
+    def empty(cls, *, game: Game = STANDARD, to_move: str = "X") -> "Board":
+        """The board before the first move."""
+        return board_of("." * game.n_cells, mark_named("to_move", to_move), game)
+
+    @classmethod
+    def parse(
+        cls,
+        board: "BoardLike",
+        *,
+        game: Game | None = None,
+        to_move: str | None = None,
+        marks: Marks | None = None,
+    ) -> "Board":
+        """Read a board from text or lists, and check that a game can reach it."""
+        game = common_game(board, game)
+        if isinstance(board, Board):
+            if to_move is None:
+                return board
+            board = str(board)
+        text = board_text(board, game, legend(marks))
+        shown = turn_shown(text, game)
+        turn = (shown or "X") if to_move is None else mark_named("to_move", to_move)
+        if shown not in (None, turn):
+            raise ValueError(f"On {text} it can only be {shown}'s turn. Leave out to_move=.")
+        return board_of(text, turn, game)
+
+    def __hash__(self) -> int:
+        return hash(self._text)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return board_of, (self._text, self.to_move, self.game)
+
+    def __str__(self) -> str:
+        return self._text
+
+    def __repr__(self) -> str:
+        return f"<Board {self}, {_status(self)}>"
+
+    def _repr_html_(self) -> str:
+        return board_image(self._text, self.game)
+
+    def grid(self, x: Any = "X", o: Any = "O", empty: Any = None) -> list[list[Any]]:
+        """New nested lists, in the marks that a bot expects."""
+        cells = [{"X": x, "O": o, ".": empty}[mark] for mark in self._text]
+        return [cells[i : i + self.game.cols] for i in range(0, len(cells), self.game.cols)]
+
+    def play(self, cell: int | tuple[int, int]) -> "Board":
+        """The board after a move, given as a cell or as (row, col)."""
+        if type(cell) is int and cell in self._links:  # True and 1.0 must not pass for 1.
+            return self._links[cell]
+        at = legal_cell(self, cell)
+        text = self._text[:at] + self.to_move + self._text[at + 1 :]
+        return self._link(at, board_of(text, other(self.to_move), self.game))
+
+    def orientations(self) -> list["Board"]:
+        """This board under each of the game's symmetries, repeats included."""
+        return [board_of(text, self.to_move, self.game) for text in self._turned()]
+
+    def canonical(self) -> "Board":
+        """The one board that stands for this one's symmetry class."""
+        try:
+            return self._links[None]
+        except KeyError:
+            # The orientation that comes first in `solve(game).unfinished()`.
+            digits = str.maketrans("." + self.to_move + other(self.to_move), "012")
+            first = min(self._turned(), key=lambda text: text[::-1].translate(digits))
+            return self._link(None, board_of(first, self.to_move, self.game))
+
+    def _link(self, cell: int | None, board: "Board") -> "Board":
+        # Only shared boards keep links, so that letting them go lets everything go.
+        if _shared.get((self._text, self.to_move, self.game)) is self:
+            self._links[cell] = board
+        return board
+
+    def _turned(self) -> list[str]:
+        return ["".join([self._text[c] for c in cells]) for cells in turns(self.game)]
+
+
+def board_of(text: str, to_move: str, game: Game) -> Board:
+    """The shared board with this text, which must be legal."""
+    key = text, to_move, game
+    if board := _shared.get(key):
+        return board
+    if len(_shared) >= _MOST_SHARED:
+        for board in list(_shared.values()):
+            board._links.clear()  # noqa: SLF001
+        _shared.clear()
+    return _shared.setdefault(key, Board(*key))
+
+
+BoardLike: TypeAlias = Board | str | Sequence[Any]
+
+
+def require_unfinished(board: Board) -> None:
+    """Refuse a board on which no move can be made."""
+    if board.is_over:
+        raise ValueError(f"The game is over on {board} ({_status(board)}): no move can follow.")
+
+
+def legal_cell(board: Board, move: Any) -> int:
+    """The cell that a move names, if it may be played."""
+    require_unfinished(board)
+    if type(move) is int and move in board.empty_cells:
+        return move
+    game = board.game
+    match move.tolist() if hasattr(move, "tolist") else move:
+        case [Integral() as row, Integral() as col] if (
+            0 <= int(row) < game.rows and 0 <= int(col) < game.cols
+        ):
+            cell = int(row) * game.cols + int(col)
+        case int(number) if not isinstance(number, bool) and 0 <= number < game.n_cells:
+            cell = number
+        case _:
+            raise ValueError(
+                f"{move!r:.40} is not a cell. Give a number from 0 to {game.n_cells - 1}, "
+                "or (row, col) counted from 0."
+            )
+    if str(board)[cell] != ".":
+        raise ValueError(f"Cell {cell} is taken on {board}. Choose from {board.empty_cells}.")
+    return cell
+
+
+def turn_shown(text: str, game: Game) -> str | None:
+    """Whose turn it must be, or None if that depends on who began. Refuses impossible boards."""
+    lead = text.count("X") - text.count("O")
+    if abs(lead) > 1:
+        raise ValueError(
+            f"{text} has {text.count('X')} X and {text.count('O')} O, but players take turns. "
+            "Check for a missing or extra mark."
+        )
+    turn = {1: "O", -1: "X"}.get(lead)
+    for mark in "XO":
+        if lines := _full_lines(text, mark, game):
+            if turn == mark or not set.intersection(*map(set, lines)):
+                raise ValueError(f"On {text} play went on after a win. Remove the later marks.")
+            turn = other(mark)
+    return turn
+
+
+def beginner(board: Board) -> str:
+    """The mark that made the first move."""
+    lead = str(board).count("X") - str(board).count("O")
+    return {1: "X", 0: board.to_move, -1: "O"}[lead]
+
+
+def sketch(board: Board) -> str:
+    """The board for a terminal, each empty cell showing its number."""
+    width, cols = len(str(board.game.n_cells - 1)), board.game.cols
+    cells = [f" {cell if m == '.' else m:>{width}} " for cell, m in enumerate(str(board))]
+    rule = "\n" + "+".join(["-" * (width + 2)] * cols) + "\n"
+    return rule.join("|".join(cells[i : i + cols]) for i in range(0, len(cells), cols))
+
+
+def _status(board: Board) -> str:
+    if board.winner:
+        return f"won by {board.winner}"
+    return "drawn" if board.is_over else f"{board.to_move} to move"
+
+
+def _full_lines(text: str, mark: str, game: Game) -> list[tuple[int, ...]]:
+    if text.count(mark) < game.k:
+        return []
+    held = {cell for cell, found in enumerate(text) if found == mark}
+    return [line for line in game.lines if held.issuperset(line)]

@@ -1,0 +1,64 @@
+"""The one board renderer, and the study's colours."""
+
+from collections.abc import Mapping
+from html import escape
+from urllib.parse import quote
+
+from ttt.core.game import Game
+
+# From the Okabe-Ito palette, which colour-blind readers can tell apart.
+WIN, DRAW, LOSS = "#0072b2", "#b8bec6", "#d55e00"
+GREEN, AMBER, PINK, INK = "#009e73", "#e69f00", "#cc79a7", "#1d2530"
+
+_CELL = 40
+
+
+def tint(colour: str, strength: float) -> str:
+    """A colour thinned with white."""
+    channels = bytes.fromhex(colour[1:])
+    return "#" + bytes(round(255 - strength * (255 - value)) for value in channels).hex()
+
+
+def board_image(
+    text: str,
+    game: Game,
+    *,
+    fills: Mapping[int, str] | None = None,
+    labels: Mapping[int, str] | None = None,
+    paper: str = "#fff",
+    cell_size: int = 36,
+) -> str:
+    """An <img> of a board: unlike inline SVG, it also shows in an untrusted notebook."""
+    width, height = game.cols * _CELL, game.rows * _CELL
+    under, over = [f"<path d='M0 0h{width}v{height}H0z' fill='{paper}'/>"], []
+    strokes = ""
+    for cell, mark in enumerate(text):
+        y, x = (_CELL * index for index in divmod(cell, game.cols))
+        if fills and cell in fills:
+            under.append(f"<path d='M{x} {y}h40v40h-40z' fill='{fills[cell]}'/>")
+        if mark == "X":
+            strokes += f"M{x + 11} {y + 11}l18 18m0-18l-18 18"
+        elif mark == "O":
+            strokes += f"M{x + 10} {y + 20}a10 10 0 0 0 20 0a10 10 0 0 0-20 0"
+        elif labels and cell in labels:
+            size = 17 if len(labels[cell]) < 4 else 14
+            over.append(
+                f"<text x='{x + 20}' y='{y + 25}' font-size='{size}' font-family='sans-serif' "
+                f"text-anchor='middle' fill='{INK}'>{escape(labels[cell])}</text>"
+            )
+    grid = "".join(f"M{x} 0v{height}" for x in range(0, width + 1, _CELL))
+    grid += "".join(f"M0 {y}h{width}" for y in range(0, height + 1, _CELL))
+    svg = (
+        f"<svg xmlns='http://www.w3.org/2000/svg' viewBox='-1 -1 {width + 2} {height + 2}'>"
+        f"{''.join(under)}<path d='{grid}' stroke='#8b95a1'/><path d='{strokes}' fill='none' "
+        f"stroke='{INK}' stroke-width='3.5' stroke-linecap='round'/>{''.join(over)}</svg>"
+    )
+    alt = "Board " + " / ".join(text[i : i + game.cols] for i in range(0, len(text), game.cols))
+    alt += "".join(f"; cell {cell}: {label}" for cell, label in (labels or {}).items())
+    return svg_image(svg, alt, game.cols * cell_size)
+
+
+def svg_image(svg: str, alt: str, width: int) -> str:
+    """An <img> that carries its SVG within it."""
+    source = quote(svg, safe=" '/=:,")
+    return f'<img src="data:image/svg+xml,{source}" alt="{escape(alt)}" width="{width}">'

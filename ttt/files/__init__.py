@@ -1,0 +1,1 @@
+"""Reading games, positions and players from people's files."""

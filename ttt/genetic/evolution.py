@@ -1,0 +1,223 @@
+"""The loop around a DEAP toolbox, tuned for sweeps and larger boards."""
+
+import random
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from math import inf
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from deap import algorithms, base, tools
+
+from ttt._progress import progress
+from ttt.core.board import Board
+from ttt.core.game import STANDARD, Game, turns, whole_number
+from ttt.genetic.arena import Arena
+from ttt.players.base import Player
+
+Score: TypeAlias = tuple[float, ...]
+"""Three numbers, compared in order. By default: games not lost, games won, and a win at once."""
+
+_HOPELESS = 1000
+"""Generations past the budget after which a population with no legal move is given up."""
+
+_DEAP_RANDOM = threading.RLock()
+
+
+class _Fitness(base.Fitness):
+    weights = (1, 1, 1)
+
+
+class Individual(list[int]):
+    """A move written in bits, with a DEAP fitness.
+
+    For `toolbox.evaluate` it has the `board` that it is a move on, and the `plan`: the move already
+    evolved for every fuller board.
+    """
+
+    def __init__(
+        self,
+        bits: Iterable[int],
+        board: Board | None = None,
+        plan: Mapping[Board, int] | None = None,
+    ) -> None:
+        super().__init__(bits)
+        self.fitness, self.board, self.plan = _Fitness(), board, plan
+
+    @property
+    def move(self) -> int:
+        """The bits as a number, highest first."""
+        number = 0
+        for bit in self:
+            number = 2 * number + bit
+        return number
+
+
+@dataclass(frozen=True, repr=False)
+class Evolution:
+    """What `evolve` leaves."""
+
+    player: Player
+    finished: bool
+    """False if any class was cut short by the limit on generations."""
+    history: pd.DataFrame
+    """A row for each class, as evolved: board, empty, move, games, safe, wins, generations,
+    evaluations, finished."""
+    seconds: float
+
+    def __repr__(self) -> str:
+        done = f"{self.history.finished.sum():,} of {len(self.history):,} classes done"
+        state = "Finished" if self.finished else "Ran out of budget"
+        return f"{state}: {done}, in {self.history.evaluations.sum():,} fitness evaluations."
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[random.Random]:
+    """Give DEAP's operators a generator of their own, and put everything back afterwards.
+
+    They draw from the global `random`, but so do other threads, such as a Dask worker's. The
+    global one is seeded as well, for the sake of operators that the reader writes.
+    """
+    modules: list[Any] = [algorithms, tools.crossover, tools.mutation, tools.selection]
+    rng = random.Random(whole_number("seed", seed, 0))
+    with _DEAP_RANDOM:
+        state, before = random.getstate(), [module.random for module in modules]
+        random.seed(rng.random())
+        try:
+            for module in modules:
+                module.random = rng
+            yield rng
+        finally:
+            random.setstate(state)
+            for module, original in zip(modules, before, strict=True):
+                module.random = original
+
+
+def evolve(
+    toolbox: base.Toolbox,
+    *,
+    want_wins: bool = False,
+    seed: int = 0,
+    game: Game = STANDARD,
+    population: int = 32,
+    patience: int = 50,
+    generations: int = 1000,
+) -> Evolution:
+    """Evolve a move for each class, from the fullest boards to the emptiest.
+
+    The toolbox gives `select(individuals)`, `mate(a, b)` and `mutate(individual)`. A class is done
+    when its best move cannot lose (unless `want_wins`), when every legal move has been tried, or
+    after `patience` generations with no improvement.
+
+    If it also has `evaluate(individual)`, that is the fitness: up to three numbers, the higher the
+    better. It is asked about legal moves only, and a class is not done just by being safe.
+    """
+    started, arena = time.perf_counter(), Arena(game)
+    budget = _Budget(
+        whole_number("population", population, 2),
+        whole_number("patience", patience, 1),
+        whole_number("generations", generations, 1),
+    )
+    bits = (game.n_cells - 1).bit_length()
+    boards, tallies = list(arena.positions), arena.blank()
+    strategy, history = np.zeros(len(arena), int), []
+
+    def contests() -> Iterator[tuple[int, list[list[int]]]]:
+        for rows in arena.layers():
+            yield from zip(rows.tolist(), arena.play(rows, tallies).tolist(), strict=True)
+
+    plan: dict[Board, int] = {}
+    with seeded(seed) as rng:
+        for row, results in progress(contests(), "Classes", len(arena)):
+            board, games = boards[row], int(arena.totals[row])
+            cells = board.empty_cells
+            if hasattr(toolbox, "evaluate"):
+                score, enough = partial(_evaluated, toolbox, board, plan), (inf, inf, inf)
+            else:
+                score = partial(_counted, results, arena.wins_now[row].tolist(), want_wins)
+                enough = (games, games, 1) if want_wins else (games, 0, 0)
+            move, cost = _evolve_class(toolbox, score, cells, enough, bits, budget, rng)
+            if hasattr(toolbox, "evaluate"):
+                for turned, places in zip(board.orientations(), turns(game), strict=True):
+                    plan.setdefault(turned, places.index(move))
+            strategy[row], tallies[row] = move, results[move]
+            history.append((str(boards[row]), len(cells), move, games, *results[move], *cost))
+    columns = "board empty move games safe wins generations evaluations finished"
+    table = pd.DataFrame(history, columns=columns.split())
+    player = arena.player(strategy, "champion" if want_wins else "genetic")
+    return Evolution(player, bool(table.finished.all()), table, time.perf_counter() - started)
+
+
+@dataclass(frozen=True)
+class _Budget:
+    population: int
+    patience: int
+    generations: int
+
+
+def _counted(
+    results: list[list[int]], wins_now: list[bool], want_wins: bool, one: Individual
+) -> Score:
+    safe, wins = results[one.move]
+    return safe, wins * want_wins, wins_now[one.move]
+
+
+def _evaluated(
+    toolbox: base.Toolbox, board: Board, plan: Mapping[Board, int], one: Individual
+) -> Score:
+    fitness = toolbox.evaluate(Individual(one, board, plan))
+    parts = np.ravel(fitness)
+    if parts.dtype.kind not in "biuf" or not 1 <= len(parts) <= 3 or not np.isfinite(parts).all():
+        raise ValueError(f"toolbox.evaluate must return one to three numbers; got {fitness!r:.60}.")
+    if parts[0] < 0 and getattr(toolbox.select, "func", None) is tools.selRoulette:
+        raise ValueError("selRoulette cannot use a negative fitness. Shift it, or use selBest.")
+    return (*parts.tolist(), 0, 0)[:3]
+
+
+def _evolve_class(
+    toolbox: base.Toolbox,
+    score: Callable[[Individual], Score],
+    cells: tuple[int, ...],
+    enough: Score,
+    bits: int,
+    budget: _Budget,
+    rng: random.Random,
+) -> tuple[int, tuple[int, int, bool]]:
+    """The fittest move; then the generations, the evaluations, and whether it finished."""
+    newcomers = [Individual(rng.choices((0, 1), k=bits)) for _ in range(budget.population)]
+    survivors: Sequence[Individual] = []
+    best: Score = ()
+    untried, best_move, improved, evaluations = set(cells), -1, 0, 0
+    for generation in range(1, budget.generations + _HOPELESS):
+        # One individual for each code: four copies of one survivor would have nothing to cross.
+        distinct = {one.move: one for one in (*survivors, *newcomers)}
+        evaluations += len(newcomers)
+        untried -= distinct.keys()
+        scores = {move: score(one) for move, one in distinct.items() if move in cells}
+        # An illegal move ranks last. Its first number is 0 if it can be, for a roulette wheel.
+        illegal = (min([0, *(first for first, *_ in scores.values())]), -inf, -inf)
+        for move, one in distinct.items():
+            one.fitness.values = scores.get(move, illegal)
+            if scores.get(move, ()) > best:
+                best, best_move, improved = scores[move], move, generation
+        done = best >= enough or not untried or generation - improved >= budget.patience
+        if best and (done or generation >= budget.generations):
+            return best_move, (generation, evaluations, done)
+        # A roulette wheel picks nobody if every fitness is 0.
+        survivors = toolbox.select(list(distinct.values())) or list(distinct.values())
+        newcomers = _breed(toolbox, survivors, max(budget.population - len(survivors), 1), rng)
+    raise ValueError("The toolbox never produced a legal move. Does its mutate change any bit?")
+
+
+def _breed(
+    toolbox: base.Toolbox, parents: Sequence[Individual], count: int, rng: random.Random
+) -> list[Individual]:
+    children: list[Individual] = []
+    while len(children) < count:
+        children += toolbox.mate(Individual(rng.choice(parents)), Individual(rng.choice(parents)))
+    return [toolbox.mutate(child)[0] for child in children[:count]]

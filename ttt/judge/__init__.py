@@ -1,0 +1,1 @@
+"""Questions about players: one game, exact odds, the audit, and sampled games."""

@@ -1,0 +1,158 @@
+"""The audit, and what it is entitled to say."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from html import escape
+
+from ttt.core.board import Board
+from ttt.core.game import Game, other, seats
+from ttt.core.solver import solve
+from ttt.judge.referee import replay
+from ttt.judge.worst_case import due, worst_case
+from ttt.players.base import Player
+from ttt.players.evidence import TRUST, Evidence, question
+from ttt.players.functions import NoMoveError
+from ttt.roster import PlayerLike, player
+
+
+@dataclass(frozen=True, repr=False)
+class Audit:
+    """What the strongest opponent can do to a player. Each dict is keyed by seat."""
+
+    name: str
+    game: Game
+    worst_loss: dict[str, float]
+    """The highest chance of beating it that any opponent has."""
+    losing_games: dict[str, tuple[int, ...] | None]
+    """The shortest game that it can lose; among those, the likeliest."""
+    optimal: dict[str, bool]
+    """Whether it always gets at least the result that perfect play can force."""
+    _evidence: dict[str, Evidence]
+
+    @property
+    def unbeatable(self) -> bool:
+        """No lost game was found."""
+        return not any(self.losing_games.values())
+
+    @property
+    def proved(self) -> bool:
+        """The verdict does not rest on samples. A lost game is always proof."""
+        return not self.unbeatable or not self.sampled
+
+    @property
+    def sampled(self) -> bool:
+        """What it does was learned by asking it a number of times."""
+        return bool(self._found.asked)
+
+    @property
+    def estimated(self) -> bool:
+        """Its answers varied, so rates computed from them are estimates."""
+        return self._found.varied
+
+    @property
+    def verdict(self) -> str:
+        """The conclusion in a few words."""
+        if not self.unbeatable:
+            forced = all(self.optimal.values()) and not self.sampled
+            return "beatable, but only where every player is" if forced else "beatable"
+        return _no_loss(self._found)
+
+    @property
+    def notes(self) -> list[str]:
+        """What else the verdict rests on: anything taken on trust, or missing from a table."""
+        found = self._found
+        # A lost game was seen to be played, so it takes nothing on trust.
+        notes = sorted(n for n in found.notes if self.unbeatable or not n.startswith(TRUST))
+        if count := len(found.unlisted):
+            notes.append(
+                f"Positions that it can meet but has no values for: {count:,}. "
+                "There every move counts as 0."
+            )
+        return notes
+
+    @property
+    def _found(self) -> Evidence:
+        found = Evidence()
+        for more in self._evidence.values():
+            found.add(more)
+        return found
+
+    def __repr__(self) -> str:
+        seat_lines = [f"  As {side}: {self._about(side)}" for side in self.worst_loss]
+        only = f" as {next(iter(self.worst_loss))}" if len(self.worst_loss) == 1 else ""
+        return "\n".join(
+            [
+                f"{self.name}{only}: {self.verdict}.",
+                *seat_lines,
+                *(f"  {note}" for note in self.notes),
+            ]
+        )
+
+    def _repr_html_(self) -> str:
+        head, *lines = escape(repr(self)).split("\n")
+        items = "".join(f"<li>{line}</li>" for line in lines)
+        return f'<div class="verdict"><strong>{head}</strong><ul>{items}</ul></div>'
+
+    def _about(self, side: str) -> str:
+        cells, found, possible = self.losing_games[side], self._evidence[side], due(self.game, side)
+        if cells is None:
+            text = f"{_no_loss(found)}."
+            if possible == 1 and self.optimal[side]:
+                text += " It wins every game, as this seat can."
+            elif possible == 1:
+                text += " But this seat can force a win, and it can be held to a draw."
+            return text
+        rate = f"{100 * self.worst_loss[side]:.3g}% of games"
+        if found.asked:
+            rate = f"an estimated {rate} ({_asked(found)})"
+        text = f"the best opponent wins {rate}. Shortest loss: {' '.join(map(str, cells))}."
+        if possible == -1:
+            return f"{text} Nobody is unbeatable in this seat: the first player has a forced win."
+        record = replay(cells, game=self.game)
+        fatal = record.fatal_move
+        assert fatal is not None  # A loss from a safe start takes a blunder.
+        best = ", ".join(map(str, solve(self.game).best_moves(record.boards[fatal])))
+        better = " or ".join(best.rsplit(", ", 1))
+        return f"{text} Move {fatal + 1} (cell {cells[fatal]}) was fatal; {better} was right."
+
+
+def audit(source: PlayerLike, side: str | None = None, *, game: Game | None = None) -> Audit:
+    """Try every sequence of replies against a player as it is now, in one seat or both."""
+    worst, evidence = {}, {}
+    with question():
+        subject = player(source, game=game, side=side)
+        for seat in seats(side):
+            try:
+                with question() as evidence[seat]:
+                    worst[seat] = worst_case(subject, seat)
+            except NoMoveError as fault:
+                raise fault if side else _with_hint(fault, subject, seat) from fault.__cause__
+    losses, games, optimal = (
+        dict(zip(worst, facts, strict=True)) for facts in zip(*worst.values(), strict=True)
+    )
+    return Audit(subject.name, subject.game, losses, games, optimal, evidence)
+
+
+def _with_hint(fault: NoMoveError, subject: Player, seat: str) -> NoMoveError:
+    """Suggest one seat only if it fails at its very first turn here, and can play the other."""
+    name, board, what, remedy = fault.args
+    if len(board.empty_cells) >= subject.game.n_cells - 1:
+        with suppress(NoMoveError):
+            subject.moves(board.play(0) if seat == "X" else Board.empty(game=subject.game))
+            remedy += (
+                f'\nIf it plays {other(seat)} only, say so with side="{other(seat)}" (--side).'
+            )
+    return NoMoveError(name, board, what, remedy)
+
+
+def _asked(found: Evidence) -> str:
+    fewest, most = min(found.asked), max(found.asked)
+    return f"asked {fewest} times" if fewest == most else f"asked {fewest} to {most} times"
+
+
+def _no_loss(found: Evidence) -> str:
+    if not found.asked:
+        return "proved unbeatable"
+    if found.varied:
+        return f"no loss found, but its answers vary ({_asked(found)})"
+    return f"unbeatable if it always answers as it did ({_asked(found)})"

@@ -1,0 +1,1 @@
+"""What a player is, and the ways to make one. NumPy only."""

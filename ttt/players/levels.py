@@ -1,0 +1,27 @@
+"""The hand-written players, each a short list of rules."""
+
+from ttt import rules
+from ttt.core.combining import Rule
+from ttt.core.game import STANDARD, Game
+from ttt.players.base import Player
+
+LEVELS = ("random", "novice", "beginner", "intermediate", "expert", "ideal", "perfect")
+
+
+def level(name: str, game: Game, chance: float) -> Player:
+    """The level of this name. `chance` is how often the beginner moves without a plan."""
+    if name == "ideal" and game != STANDARD:
+        raise ValueError(f'ideal knows only {STANDARD}. On {game}, use "perfect".')
+    urgent = [rules.win, rules.block]
+    build = [rules.extend, rules.open_line, rules.any_cell]
+    squares = [rules.centre, rules.opposite_corner, rules.corner, rules.any_cell]
+    recipes: dict[str, list[Rule]] = {
+        "random": [rules.any_cell],
+        "novice": [rules.win, rules.any_cell],
+        "beginner": [*urgent, rules.sometimes(chance, rules.any_cell, rules.first_of(*build))],
+        "intermediate": [*urgent, *build],
+        "expert": [*urgent, rules.most_live_lines, rules.most_empty_lines, *build],
+        "ideal": [*urgent, rules.fork, rules.stop_fork, *squares],
+        "perfect": [rules.minimax],
+    }
+    return Player.from_rules(*recipes[name], name=name, game=game)

@@ -1,0 +1,92 @@
+"""Playing the highest value. A value is not a chance: only the order within a board counts."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from ttt.core.board import Board, legal_cell
+from ttt.core.game import Array, Game
+from ttt.core.graph import graph_of
+from ttt.core.notation import Marks
+from ttt.core.positions import Positions
+from ttt.players.evidence import Evidence, memory_of
+from ttt.players.tables import Table, by_position, per_position
+
+SHAPES = """Values are {board: {cell: value}}, {board: [a value for each cell]} or \
+{(board, cell): value}. For anything else, such as values of the board after the move, say how to \
+look them up:
+
+    def values(board):
+        return {cell: table.get(str(board.play(cell)), 0) for cell in board.empty_cells}
+
+    ttt.Player.from_values(values)"""
+
+
+def greedy(values: Array, at: Positions) -> Array:
+    """Equal chances for the empty cells that share the highest value."""
+    by_cell = np.where(at.empty, values, -np.inf).T.copy()  # NumPy reduces a long axis faster.
+    if np.isnan(top := by_cell.max(axis=0)).any():
+        raise ValueError(f"A value on {next(iter(at[np.isnan(top)]))} is not a number.")
+    best = (by_cell == top) & at.empty.T
+    return np.ascontiguousarray((best / best.sum(axis=0)).T)
+
+
+@dataclass(frozen=True, eq=False)
+class Values:
+    """A learner's own dict or array of values, read afresh for each question."""
+
+    values: Any
+    game: Game
+    marks: Marks | None = None
+
+    def __call__(self, at: Positions) -> Array:
+        return self.table()(at)
+
+    def table(self) -> Table:
+        """Its greedy moves as they are now."""
+        known = memory_of(self)
+        if not known:
+            known["table"] = self._read()
+        return known["table"]
+
+    def _read(self) -> Table:
+        if not isinstance(self.values, Mapping):
+            return Table(greedy(*per_position(self.values, self.game)))
+        rows: dict[Board, list[float]] = {}
+        for key, given in self.values.items():
+            if isinstance(key, tuple) and len(key) == 2 and isinstance(given, Real):
+                key, given = key[0], {key[1]: given}
+            cells = _by_cell(given, self.game)
+            if not (board := Board.parse(key, game=self.game, marks=self.marks)).is_over:
+                _fill(rows.setdefault(board, [0.0] * self.game.n_cells), board, cells)
+        table, unlisted = by_position(rows, self.game)
+        return Table(greedy(table, graph_of(self.game).everywhere), Evidence(unlisted=unlisted))
+
+
+def best_cells(values: Callable[[Board], Any], board: Board) -> dict[int, int]:
+    """Equal weights for the empty cells to which a function gives the highest value."""
+    row = _fill([0.0] * board.game.n_cells, board, _by_cell(values(board), board.game))
+    top = max(row[cell] for cell in board.empty_cells)
+    return {cell: 1 for cell in board.empty_cells if row[cell] == top}
+
+
+def _by_cell(given: Any, game: Game) -> dict[int, Any]:
+    if isinstance(given, Mapping):
+        blank = Board.empty(game=game)
+        return {legal_cell(blank, move): value for move, value in given.items()}
+    if (row := np.asarray(given, object)).size != game.n_cells:
+        raise ValueError(f"{given!r:.40} is not a value for each cell. {SHAPES}")
+    return dict(enumerate(row.flat))
+
+
+def _fill(row: list[float], board: Board, values: dict[int, Any]) -> list[float]:
+    """Taken cells are passed over: tables hold all kinds of things there."""
+    for cell in values.keys() & board.empty_cells:
+        if not isinstance(values[cell], Real) or math.isnan(values[cell]):
+            raise ValueError(f"Cell {cell} of {board} has {values[cell]!r:.40}, not a number.")
+        row[cell] = float(values[cell])
+    return row

@@ -1,0 +1,146 @@
+"""Finding a player from whatever stands for one: a name, a path, a function or a classifier."""
+
+import os
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+
+from ttt._paths import SHIPPED, digest, folders_at_hand
+from ttt.core.board import Board
+from ttt.core.game import STANDARD, Game, common_game, yes_or_no
+from ttt.core.graph import graph_of
+from ttt.core.notation import Marks
+from ttt.core.positions import Positions
+from ttt.players.base import Player
+from ttt.players.evidence import Evidence
+from ttt.players.functions import Bot, vouched
+from ttt.players.levels import LEVELS, level
+from ttt.players.tables import Table
+
+_TAUGHT = {
+    "neural": "A network that copies ideal",
+    "genetic": "Evolved not to lose",
+    "champion": "Evolved to win, too",
+}
+_SELF_TAUGHT: dict[str, str] = {}
+
+TRAINED = _TAUGHT | _SELF_TAUGHT
+"""How each shipped table was made."""
+
+LEARNERS, SELF_TAUGHT = tuple(_TAUGHT), tuple(_SELF_TAUGHT)
+PLAYERS = LEVELS + LEARNERS
+NAMES = LEVELS + tuple(TRAINED)
+
+
+class Classifier(Protocol):
+    def predict(self, x: Any, /) -> Any: ...
+
+
+PlayerLike: TypeAlias = Player | str | os.PathLike[str] | Callable[[Board], Any] | Classifier
+
+
+def player(
+    source: PlayerLike,
+    *,
+    game: Game | None = None,
+    name: str | None = None,
+    chance: float = 0.5,
+    samples: int | None = None,
+    deterministic: bool = False,
+    side: str | None = None,
+    first_cell: int | None = None,
+    marks: Marks | None = None,
+    to_move: str | None = None,
+) -> Player:
+    """A player, from its name, a file, a function or a fitted classifier.
+
+    `chance` is for the beginner, and `samples` and `deterministic` for a function. The rest are
+    for a table: the one `side` that it must cover, and how to read it, as in `read_positions`.
+    """
+    size, deterministic = game or STANDARD, yes_or_no("deterministic", deterministic)
+    if _is_name(source):
+        found = _built_in(str(source).lower(), size, chance)
+    elif isinstance(source, Player):
+        found = source
+    elif hasattr(source, "predict") and not callable(source):
+        found = Player.from_model(source, game=size)
+    elif callable(source):
+        found = Player.from_function(source, game=size)
+    elif ".py:" in str(source) or str(source).endswith(".py"):
+        from ttt.bots.loading import load_function
+
+        found = Player.from_function(load_function(str(source)), game=size)
+    elif not isinstance(source, str | os.PathLike) or not os.path.exists(source):
+        raise ValueError(
+            f"There is no player or file called {str(source)[:200]!r}. Give the path of a table, "
+            f"file.py:function, or one of: {', '.join(NAMES)}."
+        )
+    elif str(source).lower().endswith(".npz"):
+        from ttt.files.networks import Network
+
+        found = Network.load(source, game=game).player(os.path.basename(source)[:-4])
+    else:
+        from ttt.files.options import Options
+        from ttt.files.tables import read_player
+
+        found = read_player(source, Options(game, first_cell, marks, to_move), side)
+    common_game(found, game)
+    found = _asked_as_told(found, samples, deterministic)
+    return found if name is None else replace(found, name=name)
+
+
+def players(*sources: PlayerLike, game: Game | None = None) -> list[Player]:
+    """Players for one game. Whatever has no size of its own takes that of those beside it."""
+    is_file = [isinstance(s, str | os.PathLike) and not _is_name(s) for s in sources]
+    made = [player(s, game=game) if file else s for s, file in zip(sources, is_file, strict=True)]
+    game = common_game(game, *made)
+    return [player(source, game=game) for source in made]
+
+
+def _is_name(source: object) -> bool:
+    if not isinstance(source, str):
+        return False
+    # Files with these names were read before the names had a meaning, and still are.
+    return source.lower() in NAMES and not (
+        source.lower() in SELF_TAUGHT and os.path.isfile(source)
+    )
+
+
+def _asked_as_told(found: Player, samples: int | None, deterministic: bool) -> Player:
+    if isinstance(bot := found.policy, Bot) and (deterministic or samples is not None):
+        samples = bot.samples if samples is None else samples
+        return replace(found, policy=Bot(bot.function, bot.name, samples, deterministic))
+    return replace(found, policy=vouched(found.policy, found.name)) if deterministic else found
+
+
+def _built_in(name: str, game: Game, chance: float) -> Player:
+    if name in LEVELS:
+        return level(name, game, chance)
+    if game != STANDARD:
+        raise ValueError(f"{name} was trained on {STANDARD}. Notebook 10 trains on other boards.")
+    shipped, found = SHIPPED / "players" / f"{name}.csv", Evidence()
+    for folder in folders_at_hand():
+        retrained = folder / "data" / "players" / shipped.name
+        if retrained.is_file() and digest(retrained) != digest(shipped):
+            note = f'"{name}" is the shipped player. For the one trained since, give {retrained}.'
+            warnings.warn(note, stacklevel=3)
+            found.notes.add(note)
+            break
+    return Player(name, game, Table(_shipped_table(shipped), found))
+
+
+def _shipped_table(path: Path) -> np.ndarray:
+    """Our own files need none of the care, or the time, that other people's get."""
+    fields = path.read_text("ascii").replace("\n", ",").split(",")[6:-1]
+    marks = np.frombuffer("".join(fields[::6]).encode(), "S1").reshape(-1, STANDARD.n_cells)
+    x, o = marks == b"X", marks == b"O"
+    o_moves = (x.sum(axis=1) > o.sum(axis=1))[:, None]
+    graph = graph_of(STANDARD)
+    ids = graph.find(Positions(STANDARD, np.where(o_moves, o, x), np.where(o_moves, x, o)))
+    table = np.zeros((graph.n_unfinished, STANDARD.n_cells))
+    table[ids, list(map(int, fields[1::6]))] = list(map(float, fields[2::6]))
+    return table

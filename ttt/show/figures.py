@@ -1,0 +1,154 @@
+"""Figures as self-contained HTML, which looks the same in JupyterLab and in the reports."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+from IPython.display import HTML, Markdown, display
+
+from ttt.core.board import Board, BoardLike
+from ttt.core.game import Game
+from ttt.core.picture import AMBER, DRAW, LOSS, WIN, board_image, tint
+from ttt.core.solver import solve
+from ttt.judge.referee import Record
+from ttt.roster import PlayerLike, player, players
+from ttt.show.playboard import playboard
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def say(text: str) -> None:
+    """Show Markdown: for sentences whose numbers come from a result."""
+    display(Markdown(text))
+
+
+def answer(text: str) -> None:
+    """Show a notebook's conclusion in a sentence or two. The front page repeats it."""
+    display(Markdown(f"**{text}**"), metadata={"ttt": {"answer": text}})
+
+
+def literal(text: object) -> str:
+    """Someone else's text, made safe to put inside Markdown."""
+    return re.sub(r"[^A-Za-z0-9 ,]", lambda found: f"&#{ord(found[0])};", str(text))
+
+
+def board(
+    position: BoardLike,
+    caption: str = "",
+    *,
+    fills: Mapping[int, str] | None = None,
+    labels: Mapping[int, str] | None = None,
+    paper: str = "#fff",
+    cell_size: int = 32,
+) -> str:
+    """One board for `row`: `fills` colours cells, and `labels` writes in the empty ones."""
+    shown = position if isinstance(position, Board) else Board.parse(position)
+    image = board_image(
+        str(shown), shown.game, fills=fills, labels=labels, paper=paper, cell_size=cell_size
+    )
+    if not caption:
+        return image
+    style = (
+        f"width:{shown.game.cols * cell_size}px;font-size:13px;line-height:1.3;text-align:center"
+    )
+    return f'<div style="{style};overflow-wrap:anywhere">{image}<br>{escape(caption)}</div>'
+
+
+def moves(source: PlayerLike, position: BoardLike, caption: str = "", cell_size: int = 32) -> str:
+    """One board for `row`, with the player's chance of each move in per cent."""
+    mover = player(source, game=getattr(position, "game", None))
+    position = Board.parse(position, game=mover.game)
+    chances = mover.moves(position)
+    fills = {cell: tint(AMBER, 0.1 + 0.9 * chance) for cell, chance in chances.items()}
+    labels = {cell: f"{100 * chance:.0f}" for cell, chance in chances.items()}
+    return board(position, caption, fills=fills, labels=labels, cell_size=cell_size)
+
+
+def mistake(position: BoardLike, cell: int, caption: str = "") -> str:
+    """One board for `row`, with a wrong move in orange and ticks on the best moves."""
+    shown = Board.parse(position)
+    ticks = dict.fromkeys(solve(shown.game).best_moves(shown), "✓")
+    return board(shown, caption, fills={cell: tint(LOSS, 0.6)}, labels=ticks)
+
+
+def row(boards: Iterable[str], gap: int = 10) -> str:
+    """Boards side by side for `figure`, wrapping on a narrow screen."""
+    style = f"display:flex;flex-wrap:wrap;align-items:flex-start;gap:{gap}px;margin:6px 0"
+    return f'<div style="{style}">{"".join(boards)}</div>'
+
+
+def figure(html: str, title: str, caption: str = "") -> None:
+    """Show HTML as a figure. The title states the finding, and the caption how to read it."""
+    heading = f"<figcaption><strong>{escape(title)}</strong> {escape(caption)}</figcaption>"
+    display(HTML(f'<figure style="margin:1.4em 0;max-width:46em">{heading}{html}</figure>'))
+
+
+def heat_maps(
+    sources: Sequence[PlayerLike], positions: Mapping[str, BoardLike], title: str
+) -> None:
+    """Move probabilities: players down, named positions across."""
+    head = "".join(f"<th>{escape(name)}</th>" for name in ["", *positions])
+    body = "".join(
+        f"<tr><th>{escape(one.name)}</th>"
+        + "".join(
+            f"<td>{moves(one, position, cell_size=30)}</td>" for position in positions.values()
+        )
+        + "</tr>"
+        for one in players(*sources)
+    )
+    caption = "Each number is the chance, in per cent, of playing that cell."
+    figure(f'<table class="boards"><tr>{head}</tr>{body}</table>', title, caption)
+
+
+def record(played: Record, title: str) -> None:
+    """A game as a strip of boards, with the fatal move and the right ones marked."""
+    boards, fatal, strip = played.boards, played.fatal_move, []
+    for index, cell in enumerate(played.cells):
+        caption = f"{index + 1}. {boards[index].to_move} takes {cell}"
+        fills, labels = {cell: tint(DRAW, 0.6)}, {}
+        if index == fatal:
+            labels = dict.fromkeys(solve(played.game).best_moves(boards[index]), "✓")
+            fills = {cell: tint(LOSS, 0.6)} | dict.fromkeys(labels, tint(WIN, 0.3))
+            caption += ": fatal"
+        strip.append(board(boards[index + 1], caption, fills=fills, labels=labels))
+    legend = "" if fatal is None else "The fatal move is orange; ticks show what was right."
+    figure(row(strip), title, legend)
+
+
+def table(
+    frame: "pd.DataFrame", title: str, caption: str = "", formats: str | Mapping[Any, str] = ""
+) -> None:
+    """A table, with a format such as ".1%" for all its fractions or for each column."""
+
+    def written(value: Any, column: Any) -> str:
+        if hasattr(value, "item"):
+            value = value.item()
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        if isinstance(value, int | float):
+            usual = "," if isinstance(value, int) else ",.0f" if abs(value) >= 100 else ".3g"
+            if isinstance(formats, str):
+                return _number(value, formats if formats and isinstance(value, float) else usual)
+            return _number(value, formats.get(column, usual))
+        return str(value)
+
+    text = frame.astype(object).apply(lambda c: c.map(lambda v: written(v, c.name), "ignore"))
+    named = any(frame.index.names) or frame.index.dtype.kind != "i"
+    text = text.fillna("–").rename_axis(index=[None] * frame.index.nlevels)
+    html = text.rename_axis(columns=[None] * frame.columns.nlevels).to_html(index=named, border=0)
+    figure(f'<div class="scroll" tabindex="0" style="overflow-x:auto">{html}</div>', title, caption)
+
+
+def play(*opponents: PlayerLike, game: Game | None = None) -> None:
+    """A board on which to play against any of these 3×3 players. It needs no kernel."""
+    display(HTML(playboard(players(*opponents, game=game))))
+
+
+def _number(value: float, spec: str) -> str:
+    """Formatted, but with "nearly never" and "nearly always" kept apart from the real thing."""
+    text = format(value, spec)
+    if spec.endswith("%") and 0 < value < 1 - 1e-9 and text in (format(0, spec), format(1, spec)):
+        return ("> " if value < 0.5 else "< ") + text
+    return text

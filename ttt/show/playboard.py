@@ -1,0 +1,63 @@
+"""The board to play on: the tables that web/board.js looks things up in, and its HTML."""
+
+import json
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from ttt._paths import PACKAGE
+from ttt.core.game import STANDARD, Array, coordinates
+from ttt.core.graph import graph_of
+from ttt.core.picture import board_image
+from ttt.core.solver import GRADES, solve
+from ttt.players.base import Player
+from ttt.players.functions import Bot
+from ttt.players.walk import playable_seats
+
+
+def playboard(opponents: Sequence[Player], chosen: int = 0) -> str:
+    """Self-contained HTML. Where scripts cannot run, it shows an empty board and says why."""
+    if not opponents or opponents[0].game != STANDARD:
+        raise ValueError(f"The board needs one or more players of {STANDARD}.")
+    graph, solution = graph_of(STANDARD), solve()
+    boards, unfinished = list(graph.positions(np.arange(graph.size))), solution.unfinished()
+    tables = {
+        "boards": " ".join(map(str, boards)),
+        "winners": "".join(board.winner or "." for board in boards[graph.finished]),
+        "lines": STANDARD.lines,
+        "cellNames": list(coordinates(STANDARD)),
+        "gradeNames": GRADES,
+        "grades": _packed(solution.grades(unfinished)),
+        "values": _packed(np.sign(solution.scores(unfinished))),
+        "players": [_opponent(one) for one in opponents],
+        "chosen": chosen,
+    }
+    data = escape(json.dumps(tables, separators=(",", ":")), quote=False).replace("'", "&#39;")
+    style, script = (
+        (PACKAGE / "show" / f"board.{kind}").read_text("utf-8") for kind in ("css", "js")
+    )
+    return (
+        f"<style>{style}</style>"
+        f"<div class='ttt-play' data-lm-suppress-shortcuts='true' data-tables='{data}'>"
+        f"{board_image('.' * STANDARD.n_cells, STANDARD)}"
+        "<p>To play here, run this cell or allow scripts.</p></div>"
+        f"<script>{script}</script>"
+    )
+
+
+def _opponent(player: Player) -> dict[str, Any]:
+    """Its moves, and the seats that it can fill. A bot is asked only where play can lead."""
+    snapshot = player.frozen(everywhere=not isinstance(player.policy, Bot))
+    moves = _packed(snapshot.policy(graph_of(STANDARD).everywhere))
+    return {"name": player.name, "seats": list(playable_seats(snapshot)), "moves": moves}
+
+
+def _packed(table: Array) -> dict[str, Any]:
+    """A table as its different rows, and the one that each position has."""
+    rows, index = np.unique(table, axis=0, return_inverse=True)
+    short = [
+        [int(value) if value == int(value) else value for value in row] for row in rows.tolist()
+    ]
+    return {"rows": short, "index": index.ravel().tolist()}

@@ -1,0 +1,1 @@
+"""Running the notebooks, keeping their results and making their pages."""

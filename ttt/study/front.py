@@ -1,0 +1,50 @@
+"""What the front page says, computed from the players that this run has."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from markupsafe import Markup
+
+from ttt.judge.exact import ceiling, odds
+from ttt.judge.verdicts import audit
+from ttt.players.levels import LEVELS
+from ttt.roster import TRAINED, player
+from ttt.show.playboard import playboard
+from ttt.study.kept import Kept
+
+_MADE = {
+    "random": "Any empty cell",
+    "novice": "Takes a win",
+    "beginner": "Wins, blocks, sometimes plans",
+    "intermediate": "Wins, blocks, builds lines",
+    "expert": "Also counts lines",
+    "ideal": "Eight rules, with forks",
+    "perfect": "Minimax search",
+} | TRAINED
+
+
+def front_page(trained: Mapping[str, Kept]) -> dict[str, Any]:
+    """The template's values: a row for each player, the ceiling and the board."""
+    players = [*map(player, LEVELS), *(trained[name].player for name in TRAINED)]
+    rows: dict[str, dict[str, Any]] = {}
+    for one in players:
+        report, learner = audit(one), trained.get(one.name)
+        finished = learner is None or learner.finished
+        rows[one.name] = {
+            "made": _MADE[one.name],
+            "rates": {"X": odds(one, "random"), "O": odds("random", one).flipped()},
+            "finished": finished,
+            "unbeatable": finished and report.unbeatable,
+            "losses": {side: cells for side, cells in report.losing_games.items() if cells},
+            "learner": learner,
+        }
+    best = ceiling("random")
+    champion = rows["champion"]
+    gap = sum(best[side] - rates.win for side, rates in champion["rates"].items())
+    return {
+        "rows": rows,
+        "unbeatable": [name for name, row in rows.items() if row["unbeatable"]],
+        "ceiling": best,
+        "at_ceiling": champion["unbeatable"] and gap < 1e-9,
+        "board": Markup(playboard(players, chosen=LEVELS.index("expert"))),
+    }
