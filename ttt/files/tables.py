@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from ttt.core.board import Board
 from ttt.core.game import MAX_TABLE_CELLS, SEATS, Array, Game, require_at_most, seats
 from ttt.core.graph import graph_of
 from ttt.files.layouts import find_layout, position_sheet, recorded_game
+from ttt.files.learners import read_learner
 from ttt.files.options import Options
 from ttt.files.positions import Entry, read_entries, require_known_turns
 from ttt.files.readings import report_bad_rows
@@ -24,8 +26,12 @@ _ROUNDING = 0.005
 """How far off each probability may be, as after a spreadsheet rounds it to two places."""
 
 
-def read_player(path: str | os.PathLike[str], options: Options, side: str | None) -> Player:
+def read_player(
+    path: str | os.PathLike[str], options: Options, side: str | None, values: bool | None = None
+) -> Player:
     """Read a table, and check that play cannot leave it in any seat that it has moves for."""
+    if values or str(path).lower().endswith(".json"):
+        return read_learner(Path(path), options, values)
     sheet, game = position_sheet(path, options.game)
     require_at_most(game, MAX_TABLE_CELLS, "A table of moves")
     reading = read_entries(sheet, game, options)
