@@ -1,11 +1,16 @@
+import html
 import os
+import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import nbformat
 import pytest
 from hypothesis import HealthCheck, settings
+
+from ttt.study.scratch import lock
 
 ROOT = Path(__file__).parent.parent
 
@@ -39,14 +44,28 @@ def ttt_run(*arguments, **options):
     )
 
 
-def write_notebook(path, *sources, parameters="seed = 0\nquick = False\njobs = 1\nout = None"):
+def words(page):
+    """What a reader sees of a page."""
+    text = re.sub(r"(?s)<(script|style).*?</\1>|<[^>]*>", "", page.read_text("utf-8"))
+    return html.unescape(text)
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def write_notebook(
+    path, *cells, parameters="seed = 0\nquick = False\njobs = 1\nout = None", **settings
+):
+    """Each cell is a notebook cell or its code. `settings` go in the metadata, under `ttt`."""
     cells = [
         nbformat.v4.new_markdown_cell("# A trial"),
         nbformat.v4.new_code_cell(parameters, metadata={"tags": ["parameters"]}),
-        *map(nbformat.v4.new_code_cell, sources),
+        *(nbformat.v4.new_code_cell(cell) if isinstance(cell, str) else cell for cell in cells),
     ]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), path)
+    metadata = {"kernelspec": kernel, "ttt": settings}
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=metadata), path)
     return path
 
 
@@ -61,12 +80,38 @@ def write(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def reports(tmp_path_factory):
+def once(tmp_path_factory):
+    """once(name, build) is a folder that `build` has filled, once for all of xdist's workers."""
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+    def once(name, build):
+        folder, outcome = shared / name, shared / f"{name}.outcome"
+        with (shared / f"{name}.lock").open("ab") as file:
+            while not lock(file):
+                time.sleep(0.1)
+            if not outcome.exists():
+                folder.mkdir()
+                outcome.write_text("failed")
+                build(folder)
+                outcome.write_text("built")
+        assert outcome.read_text() == "built", f"An earlier test failed to build {name}."
+        return folder
+
+    return once
+
+
+@pytest.fixture(scope="session")
+def reports(once):
     """The whole study with quick budgets, on a seed that is not the shipped one, then moved."""
-    home = tmp_path_factory.mktemp("study")
-    done = ttt_run("study", "--quick", "--seed", 1, "--jobs", 2, "--out", "made {here}", cwd=home)
-    assert done.returncode == 0, done.stderr
-    return (home / "made {here}").rename(home / "moved")
+
+    def build(home):
+        options = ["--quick", "--seed", 1, "--jobs", 2, "--out", "made {here}"]
+        done = ttt_run("study", *options, cwd=home)
+        assert done.returncode == 0, done.stderr
+        (home / "made {here}").rename(home / "moved")
+
+    return once("study", build) / "moved"
 
 
 @pytest.fixture(autouse=True)

@@ -10,19 +10,18 @@ import nbformat
 import pandas as pd
 import psutil
 import pytest
-from conftest import ROOT, command, ttt_run, write_notebook
+from conftest import ROOT, command, snapshot, ttt_run, words, write_notebook
 
 import ttt
+from ttt.roster import NAMES as PLAYERS
+from ttt.roster import SELF_TAUGHT
 
 NAMES = sorted(path.stem for path in (ROOT / "notebooks").glob("*.ipynb"))
 
 
-def snapshot(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-def words(page):
-    return re.sub(r"(?s)<(script|style).*?</\1>|<[^>]*>", "", page.read_text("utf-8"))
+def all_meet(tournament):
+    names = set(tournament.x)
+    return names >= set(ttt.PLAYERS) and len(tournament) == len(names) ** 2
 
 
 @pytest.fixture
@@ -40,7 +39,7 @@ def test_every_notebook_runs_cleanly(reports, name):
 
 def test_the_tournament_uses_the_learners_of_its_own_run(reports):
     tournament = pd.read_csv(reports / "data/tournament.csv")
-    assert list(tournament) == ["x", "o", "win", "draw", "loss"] and len(tournament) == 100
+    assert list(tournament) == ["x", "o", "win", "draw", "loss"] and all_meet(tournament)
     rates = tournament.set_index(["x", "o"]).loc["genetic", "random"].tolist()
     assert rates == pytest.approx(ttt.odds(reports / "data/players/genetic.csv", "random"))
     assert rates != pytest.approx(ttt.odds("genetic", "random"))
@@ -72,7 +71,11 @@ def test_learners_that_run_out_of_budget_are_not_called_unbeatable(tmp_path):
     done = ttt_run("study", 3, 4, 5, "--quick", "--out", tmp_path, *starved)
     assert done.returncode == 0, done.stderr
     front = words(tmp_path / "index.html")
-    assert front.count("Ran out of budget") == 3 and "2 of these 10" in front
+    assert front.count("Ran out of budget") == 3
+    assert (
+        f"{2 + sum(ttt.audit(name).unbeatable for name in SELF_TAUGHT)} of these {len(PLAYERS)}"
+        in front
+    )
     for name in ("03_neural", "04_genetic"):
         assert "ran out of budget" in words(tmp_path / f"{name}.html")
         assert not re.search(r"(neural|genetic|champion): proved", words(tmp_path / f"{name}.html"))
@@ -116,7 +119,7 @@ def test_plain_papermill(tmp_path):
         [sys.executable, "-m", "papermill", *arguments], cwd=ROOT, check=True, capture_output=True
     )
     assert "shipped with the project" in (tmp_path / "out.ipynb").read_text("utf-8")
-    assert len(pd.read_csv(tmp_path / "data/tournament.csv")) == 100
+    assert all_meet(pd.read_csv(tmp_path / "data/tournament.csv"))
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,24 @@
 """The output folder: which files in it are ours, and how they are replaced."""
 
-import signal
+import errno
+import os
+import shutil
 import tempfile
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 import nbformat
 
-from ttt._paths import write_whole
+from ttt.study import interrupts
+from ttt.study.scratch import lock
 
 SIGNATURE = '<meta name="generator" content="ttt">'
+
+_OURS = ".ttt"
+"""In the output folder: its lock and, while we publish, the new files and the old."""
 
 
 def is_our_page(path: Path) -> bool:
@@ -47,14 +55,72 @@ def require_ours(out: Path, names: Iterable[str]) -> None:
             raise ValueError(f"ttt study did not make {foreign}. Move it, or choose another --out.")
 
 
+@contextmanager
+def taken(out: Path) -> Iterator[None]:
+    """Have the folder to ourselves, with any publishing that was killed half way completed."""
+    with ExitStack() as stack:
+        with _explained(out):
+            (out / _OURS).mkdir(exist_ok=True)
+            file = stack.enter_context((out / _OURS / "lock").open("ab"))
+            while not lock(file):
+                interrupts.check()
+                time.sleep(0.1)
+            if (out / _OURS / "old").exists():
+                _swap(out, [])
+            _tidy(out)
+        yield
+
+
 def publish(stage: Path, out: Path) -> None:
-    """Copy the finished files into place, the front page last. Ctrl-C cannot stop it half way."""
-    files = [file for file in stage.rglob("*") if file.is_file()]
-    stops = [kind for kind in signal.Signals if kind.name in ("SIGINT", "SIGTERM", "SIGHUP")]
-    handlers = {kind: signal.signal(kind, signal.SIG_IGN) for kind in stops}
+    """Put all the staged files in a folder that is `taken`, or none of them.
+
+    They are copied to its disk first, so that all that follows is renaming, which can be undone.
+    """
+    moved: list[tuple[Path, Path]] = []
+    with _explained(out):
+        try:
+            for name in _files(stage):
+                (out / _OURS / "new" / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(stage / name, out / _OURS / "new" / name)
+            interrupts.check()
+            (out / _OURS / "old").mkdir()  # From here on, a run that is killed is completed.
+            _swap(out, moved)
+            interrupts.check()
+        except BaseException:
+            for source, target in reversed(moved):
+                shutil.move(target, source)
+            _tidy(out)
+            raise
+        _tidy(out)
+
+
+def _swap(out: Path, moved: list[tuple[Path, Path]]) -> None:
+    """Move the old files out and the new ones in, noting each move."""
+    new, old = out / _OURS / "new", out / _OURS / "old"
+    for name in _files(new):
+        if (out / name).is_dir():
+            raise IsADirectoryError(errno.EISDIR, "A folder has that name", str(out / name))
+        for source, target in ((out / name, old / name), (new / name, out / name)):
+            if os.path.lexists(source):
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.move(source, target)
+                moved.append((source, target))
+
+
+def _tidy(out: Path) -> None:
+    for name in ("old", "new"):
+        shutil.rmtree(out / _OURS / name, ignore_errors=True)
+
+
+def _files(folder: Path) -> list[Path]:
+    """Each before whatever links to it: the data, then the pages, then the front page."""
+    names = (file.relative_to(folder) for file in folder.rglob("*") if file.is_file())
+    return sorted(names, key=lambda name: (name.suffix == ".html", name.stem == "index", name))
+
+
+@contextmanager
+def _explained(out: Path) -> Iterator[None]:
     try:
-        for file in sorted(files, key=lambda file: (file.suffix == ".html", file.stem == "index")):
-            write_whole(out / file.relative_to(stage), file.read_bytes())
-    finally:
-        for kind, handler in handlers.items():
-            signal.signal(kind, handler)
+        yield
+    except OSError as error:
+        raise ValueError(f"Cannot write in {out}: {error}.") from None

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from ttt.judge.exact import ceiling, odds
 from ttt.judge.verdicts import audit
 from ttt.players.levels import LEVELS
-from ttt.roster import TRAINED, player
+from ttt.roster import SELF_TAUGHT, TRAINED, player
 from ttt.show.playboard import playboard
 from ttt.study.kept import Kept
 
@@ -21,6 +21,13 @@ _MADE = {
     "ideal": "Eight rules, with forks",
     "perfect": "Minimax search",
 } | TRAINED
+_ROUTES = {
+    "by rules": ["ideal"],
+    "by search": ["perfect"],
+    "by example": ["neural"],
+    "by evolution": ["genetic"],
+    "by playing itself": SELF_TAUGHT,
+}
 
 
 def front_page(trained: Mapping[str, Kept]) -> dict[str, Any]:
@@ -41,9 +48,15 @@ def front_page(trained: Mapping[str, Kept]) -> dict[str, Any]:
     best = ceiling("random")
     champion = rows["champion"]
     gap = sum(best[side] - rates.win for side, rates in champion["rates"].items())
+    unbeatable = {name for name, row in rows.items() if row["unbeatable"]}
+    origins: dict[str, list[str]] = {}
+    for name in TRAINED:
+        origins.setdefault(trained[name].origin, []).append(name)
     return {
         "rows": rows,
-        "unbeatable": [name for name, row in rows.items() if row["unbeatable"]],
+        "unbeatable": unbeatable,
+        "routes": [route for route, names in _ROUTES.items() if unbeatable.intersection(names)],
+        "origins": origins,
         "ceiling": best,
         "at_ceiling": champion["unbeatable"] and gap < 1e-9,
         "board": Markup(playboard(players, chosen=LEVELS.index("expert"))),

@@ -6,7 +6,7 @@ import os
 import sys
 import textwrap
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from subprocess import DEVNULL
@@ -18,9 +18,13 @@ import psutil
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
+from papermill.translators import PythonTranslator, papermill_translators
 
+from ttt._paths import NOTEBOOKS
 from ttt._progress import TERMINAL
+from ttt.study import interrupts
 from ttt.study.results import STAGE
+from ttt.study.schedule import next_up
 from ttt.study.steps import Step
 
 _ONE_THREAD = dict.fromkeys(
@@ -31,46 +35,60 @@ _KERNEL_OPTIONS = [
     "--IPKernelApp.capture_fd_output=False",
     "--HistoryManager.enabled=False",
 ]
+_LONGEST_SOCKET_PATH = 100
 
 
 class NotebookError(RuntimeError):
     """A notebook did not run to its end."""
 
 
-def execute_all(steps: Sequence[Step], settings: Mapping[str, Any], stage: Path) -> dict[str, Any]:
-    """The executed notebooks, by name. Each takes one of the jobs; one that sweeps takes all."""
+class _Literals(PythonTranslator):
+    """Passes each parameter as it is, where papermill would make a string of a tuple or a set."""
+
+    translate = staticmethod(repr)
+
+
+def execute_all(
+    steps: Sequence[Step], settings: Mapping[str, Any], stage: Path
+) -> Generator[tuple[str, Any], None, None]:
+    """Each notebook with its name, as it finishes. Closing this stops those still running."""
     for library in ("papermill", "traitlets"):
         logging.getLogger(library).setLevel(logging.CRITICAL)
-    jobs, names = settings["jobs"], {step.name for step in steps}
-    waiting, done = list(steps), dict[str, Any]()
-    running: dict[Future[Any], tuple[Step, int, float]] = {}
+    papermill_translators.register("python3", _Literals)
+    jobs, waiting = settings["jobs"], list(steps)
+    running: dict[Future[Any], tuple[str, int, float]] = {}
+
+    def start_more() -> None:
+        taken = {name: share for name, share, _ in running.values()}
+        for step, share in next_up(waiting, taken, jobs, settings["thorough"]):
+            waiting.remove(step)
+            _report(f"       {step.name} ...")
+            future = threads.submit(_execute, step, {**settings, "jobs": share}, stage)
+            running[future] = step.name, share, time.monotonic()
+
     with ThreadPoolExecutor(jobs) as threads:
         try:
-            while waiting or running:
-                for step in list(waiting):
-                    share = jobs if step.sweeps else 1
-                    free = jobs - sum(taken for _, taken, _ in running.values())
-                    if share <= free and names.intersection(step.needs) <= done.keys():
-                        waiting.remove(step)
-                        _report(f"       {step.name} ...")
-                        future = threads.submit(_execute, step, {**settings, "jobs": share}, stage)
-                        running[future] = step, share, time.monotonic()
-                if not running:
-                    raise ValueError("These notebooks need each other. Check their metadata.")
-                for future in wait(running, 1, FIRST_COMPLETED).done:
-                    step, _, started = running.pop(future)
-                    done[step.name] = future.result()
-                    count, seconds = f"{len(done)}/{len(steps)}", time.monotonic() - started
-                    _report(f"{count:>6} {step.name} done in {seconds:.0f} s")
+            start_more()
+            while running:
+                done = wait(running, 0.1, FIRST_COMPLETED).done
+                interrupts.check()
+                for future in sorted(done, key=lambda one: one.exception() is not None):
+                    notebook, (name, _, started) = future.result(), running.pop(future)
+                    count = f"{len(steps) - len(waiting) - len(running)}/{len(steps)}"
+                    _report(f"{count:>6} {name} done in {time.monotonic() - started:.0f} s")
+                    start_more()
+                    yield name, notebook
         finally:
             # A thread may be just about to start its kernel, so go on until all have given up.
             while wait(running, 0.1).not_done:
                 _stop(psutil.Process().children(recursive=True))
-    return done
 
 
 def _execute(step: Step, settings: Mapping[str, Any], stage: Path) -> Any:
     parameters = {name: value for name, value in settings.items() if name in step.defaults}
+    if subject := step.has_subject({**step.defaults, **parameters}):
+        cells = step.notebook.cells
+        cells[:] = [cell for cell in cells if "example" not in cell.metadata.get("tags", ())]
     kernel = _kernel_manager(stage, step.name)
     try:
         notebook = papermill.execute_notebook(
@@ -89,10 +107,13 @@ def _execute(step: Step, settings: Mapping[str, Any], stage: Path) -> Any:
         for output in cell.get("outputs", ()):
             if output.output_type == "error":
                 raise _failure(step, cell.execution_count, cell.source, output)
-    changed = {name: value for name, value in parameters.items() if value != step.defaults[name]}
     notebook.metadata.setdefault("ttt", {})["run"] = {
         "parameters": {**step.defaults, **parameters},
-        "changed": changed,
+        # As text too, since JSON has no tuples or sets.
+        "literals": {name: repr(value) for name, value in {**step.defaults, **parameters}.items()},
+        "changed": {n: str(value) for n, value in parameters.items() if value != step.defaults[n]},
+        "subject": subject,
+        "source": step.name if step.path.parent == NOTEBOOKS else str(step.path),
     }
     return notebook
 
@@ -111,8 +132,10 @@ def _kernel_manager(stage: Path, name: str) -> type[AsyncKernelManager]:
         def __init__(self, **options: Any) -> None:
             # With no folders to search, the only kernel is the one that runs this same Python.
             super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
-            if os.name == "posix":  # Kernels that start together can race for a TCP port.
-                self.transport, self.ip = "ipc", str(stage.parent / uuid4().hex[:8])
+            socket = stage.parent / uuid4().hex[:8]
+            # Kernels that start together can race for a TCP port, so that is the second choice.
+            if os.name == "posix" and len(bytes(socket)) <= _LONGEST_SOCKET_PATH:
+                self.transport, self.ip = "ipc", str(socket)
 
         async def start_kernel(self, **_: Any) -> None:  # type: ignore[override]
             await super().start_kernel(

@@ -2,9 +2,8 @@
 
 import platform
 import re
-import shlex
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -12,19 +11,22 @@ from typing import Any
 import jinja2
 import nbformat
 from markupsafe import Markup
-from nbconvert import HTMLExporter
-from nbconvert.filters import markdown2html_mistune
 from pygments.formatters import HtmlFormatter
 
 from ttt import __version__
-from ttt._paths import PACKAGE, write_whole
+from ttt._paths import write_whole
 from ttt.study.folder import SIGNATURE, executed_notebook, is_our_page
 from ttt.study.front import front_page
 from ttt.study.kept import Kept, at_hand
-from ttt.study.results import NOTE
-from ttt.study.steps import study_notebooks
+from ttt.study.page import TEMPLATES, Page
+from ttt.study.steps import study_notebooks, study_parts
 
-_WEB = PACKAGE / "study" / "templates"
+_PARTS = {
+    "course": "The course",
+    "tools": "Tools for your own players and games",
+    "research": "Research",
+    None: "Your own notebooks",
+}
 _LIBRARIES = [
     "numpy",
     "pandas",
@@ -35,105 +37,44 @@ _LIBRARIES = [
     "papermill",
     "nbconvert",
 ]
-_NO_EFFECT = ("out", "jobs", "scheduler")
-"""Parameters that change how a notebook runs, but none of its results."""
 
 
-@dataclass(frozen=True)
-class Page:
-    """One executed notebook."""
-
-    name: str
-    notebook: Any
-
-    @property
-    def title(self) -> str:
-        heading = re.match(r"# (.+)", self.notebook.cells[0].source)
-        return heading[1] if heading else self.name
-
-    @property
-    def answer(self) -> Markup:
-        found = [out.get("metadata", {}).get("ttt", {}).get("answer") for out in self._outputs()]
-        return Markup(markdown2html_mistune(next(filter(None, found), "")))
-
-    @property
-    def files(self) -> list[str]:
-        return sorted({note["wrote"] for note in self._notes() if "wrote" in note})
-
-    @property
-    def learners_read(self) -> dict[str, str]:
-        return {name: sha for note in self._notes() for name, sha in note.get("read", {}).items()}
-
-    @property
-    def parameters(self) -> dict[str, Any]:
-        given = self._run["parameters"]
-        return {name: value for name, value in given.items() if name not in _NO_EFFECT}
-
-    @property
-    def versions(self) -> str:
-        return self._run["versions"]
-
-    @property
-    def options(self) -> dict[str, str]:
-        """The command-line options that gave its parameters."""
-        options = {}
-        for name, value in self._run["changed"].items():
-            if name in ("quick", "thorough"):
-                options[name] = f"--{name}"
-            elif name not in _NO_EFFECT:
-                flag = "--seed" if name == "seed" else f"-p {name}"
-                options[name] = f"{flag} {shlex.quote(str(value))}"
-        return options
-
-    @property
-    def command(self) -> str:
-        return " ".join(["ttt study", shlex.quote(self.name), *self.options.values()])
-
-    @property
-    def _run(self) -> dict[str, Any]:
-        return self.notebook.metadata["ttt"]["run"]
-
-    def _outputs(self) -> Iterator[Any]:
-        return (output for cell in self.notebook.cells for output in cell.get("outputs", ()))
-
-    def _notes(self) -> Iterator[Any]:
-        return (out.data[NOTE] for out in self._outputs() if NOTE in out.get("data", ()))
+def staged(name: str, notebook: Any, stage: Path) -> Page:
+    """Write a notebook that has just run to the stage, and render its cells."""
+    notebook.metadata["ttt"]["run"]["versions"] = _versions()
+    write_whole(stage / f"{name}.ipynb", nbformat.writes(notebook, default=repr))
+    return Page.of(name, notebook)
 
 
-def render_site(executed: Mapping[str, Any], stage: Path, out: Path) -> None:
+def render_site(new: Sequence[Page], stage: Path, out: Path) -> None:
     """Write every page to the stage: the new ones, and the earlier ones with up-to-date links."""
-    libraries = [f"{name} {version(name)}" for name in _LIBRARIES]
-    versions = ", ".join([f"ttt {__version__}", f"Python {platform.python_version()}", *libraries])
-    for name, notebook in executed.items():
-        notebook.metadata["ttt"]["run"]["versions"] = versions
-        write_whole(stage / f"{name}.ipynb", nbformat.writes(notebook))
-    earlier = (path for path in out.glob("*.ipynb") if path.stem not in executed)
-    kept = {
-        path.stem: executed_notebook(path)
-        for path in earlier
-        if is_our_page(path.with_suffix(".html"))
+    by_name = {page.name: page for page in new}
+    for path in out.glob("*.ipynb"):
+        wanted = path.stem not in by_name and is_our_page(path.with_suffix(".html"))
+        if wanted and (notebook := executed_notebook(path)):
+            by_name[path.stem] = Page.of(path.stem, notebook)
+    part_of = study_parts()
+    parts = {
+        heading: [by_name[name] for name in sorted(by_name) if part_of.get(name) == part]
+        for part, heading in _PARTS.items()
     }
-    pages = [Page(*item) for item in sorted({**kept, **executed}.items()) if item[1]]
+    pages = [page for members in parts.values() for page in members]
     trained = at_hand([stage, out])
 
-    site = jinja2.Environment(loader=jinja2.FileSystemLoader(_WEB), autoescape=True)
+    site = jinja2.Environment(loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True)
     site.globals.update(
         pages=pages,
         signature=Markup(SIGNATURE),
         code_style=Markup(HtmlFormatter(style="xcode").get_style_defs(".highlight")),
     )
-    exporter = HTMLExporter(
-        template_name="base",
-        template_file="cells.html.j2",
-        extra_template_paths=[str(_WEB)],
-        exclude_anchor_links=True,
-    )
     for index, page in enumerate(pages):
-        body, contents = _anchored(_linked(exporter.from_notebook_node(page.notebook)[0], pages))
+        body, contents = _anchored(_linked(page.html, pages))
         opening, heading, rest = body.partition("<h2")
+        title = "".join(re.findall(r"(?s)\A.*?</h1>", opening))
         html = site.get_template("page.html.j2").render(
             page=page,
-            opening=Markup(opening),
+            title=Markup(title),
+            opening=Markup(opening.removeprefix(title)),
             body=Markup(heading + rest),
             contents=contents,
             previous=pages[index - 1] if index else None,
@@ -145,11 +86,18 @@ def render_site(executed: Mapping[str, Any], stage: Path, out: Path) -> None:
     html = site.get_template("index.html.j2").render(
         **front_page(trained),
         command=_one_command(pages),
-        partial=not {path.stem for path in study_notebooks()} <= {page.name for page in pages},
+        parts=parts,
+        partial=not part_of.keys() <= by_name.keys(),
         stale=[page for page in pages if _outdated(page, trained)],
-        versions=versions,
+        versions=_versions(),
     )
     write_whole(stage / "index.html", html)
+
+
+@cache
+def _versions() -> str:
+    libraries = [f"{name} {version(name)}" for name in _LIBRARIES]
+    return ", ".join([f"ttt {__version__}", f"Python {platform.python_version()}", *libraries])
 
 
 def _outdated(page: Page, trained: Mapping[str, Kept]) -> list[str]:
@@ -168,8 +116,8 @@ def _one_command(pages: list[Page]) -> str | None:
         if any(shared.setdefault(name, value) != value for name, value in page.parameters.items()):
             return None
     options = {name: option for page in pages for name, option in page.options.items()}
-    names = [page.name for page in pages]
-    chosen = [] if names == [path.stem for path in study_notebooks()] else map(shlex.quote, names)
+    sources = sorted(page.source for page in pages)
+    chosen = [] if sources == [path.stem for path in study_notebooks()] else sources
     return " ".join(["ttt study", *chosen, *options.values()])
 
 
@@ -178,9 +126,9 @@ def _linked(html: str, pages: list[Page]) -> str:
     names = {page.name for page in pages}
 
     def target(link: re.Match[str]) -> str:
-        return f'href="{link[1]}.html"' if link[1] in names else 'href="index.html#steps"'
+        return link[1] + (f"{link[2]}.html" if link[2] in names else "index.html#steps")
 
-    return re.sub(r'href="([\w-]+)\.ipynb"', target, html)
+    return re.sub(r'(<a\s[^<>]*?href=")([\w-]+)\.ipynb(?=")', target, html)
 
 
 def _anchored(html: str) -> tuple[str, dict[str, Markup]]:

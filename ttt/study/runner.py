@@ -1,29 +1,35 @@
 """`ttt study`: run the notebooks, render them, and only then replace the earlier reports."""
 
 import argparse
-import signal
 import sys
-import tempfile
 from collections.abc import Mapping, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
+
+# Where JupyterLab has brought this along, nbformat's validator would spend over a second of every
+# run in loading it, for a check that notebooks do not use.
+sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 from joblib import cpu_count
 
 from ttt._paths import reports_folder
-from ttt.study.folder import publish, require_ours
+from ttt.study import interrupts
+from ttt.study.folder import publish, require_ours, taken
 from ttt.study.kernels import NotebookError, execute_all
-from ttt.study.pages import render_site
+from ttt.study.page import Page
+from ttt.study.pages import render_site, staged
 from ttt.study.run import Run
+from ttt.study.schedule import longest_first
+from ttt.study.scratch import new_stage, set_aside
 from ttt.study.steps import parse_parameters, select
+
+
+class StudyError(RuntimeError):
+    """A run began, but nothing was published."""
 
 
 def study_command(options: argparse.Namespace) -> int:
     """Do what the command line asks, and return the exit code."""
-    # Left to their defaults, these would end this process and orphan the kernels.
-    for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
-            signal.signal(getattr(signal, name), signal.default_int_handler)
-
     jobs = min(cpu_count(), 8) if options.jobs is None else options.jobs
     run = Run(
         options.seed,
@@ -35,29 +41,46 @@ def study_command(options: argparse.Namespace) -> int:
     )
     try:
         print(f"The reports are in {run_study(options.notebooks, run, dict(options.parameters))}")
-    except NotebookError as error:
-        print(f"ttt: {error}\n\nNo report was changed.", file=sys.stderr)
-        return 1
+    except StudyError as error:
+        print(f"ttt: {error}", file=sys.stderr)
+        return 1 if isinstance(error.__cause__, NotebookError) else 2
     return 0
 
 
 def run_study(names: Sequence[str], options: Run, typed: Mapping[str, str]) -> Path:
     """Run the named notebooks, or all of them. Returns the front page."""
-    steps = select(names)
-    given = parse_parameters(typed, steps)
-    settings = {**vars(options), **given}
+    steps = longest_first(select(names))
+    settings = {**vars(options), **parse_parameters(typed, steps)}
     run = Run(**{name: settings[name] for name in vars(options)})
-    out = reports_folder(run.out)
-    require_ours(out, [step.name for step in steps])
+    out, ours = reports_folder(run.out), [step.name for step in steps]
+    require_ours(out, ours)
     if run.scheduler:
         from ttt.study.sweeps import cluster
 
         with cluster(run.scheduler):
             pass
-    with tempfile.TemporaryDirectory(prefix="ttt-") as temporary:
-        stage = Path(temporary) / "stage"
-        stage.mkdir()
-        executed = execute_all(steps, settings, stage)
-        render_site(executed, stage, out)
-        publish(stage, out)
+    pages: list[Page] = []
+    with interrupts.deferred(), new_stage() as stage:
+        with taken(out):  # The notebooks must not read what a killed run left half published.
+            pass
+        try:
+            with closing(execute_all(steps, settings, stage)) as executed:
+                for name, notebook in executed:
+                    pages.append(staged(name, notebook, stage))
+            with taken(out):
+                require_ours(out, ours)  # The reader may have saved a file there since.
+                render_site(pages, stage, out)
+                publish(stage, out)
+        except (NotebookError, ValueError) as error:
+            raise StudyError(f"{error}\n\nNo report was changed.{_kept(pages, stage)}") from error
     return out / "index.html"
+
+
+def _kept(pages: Sequence[Page], stage: Path) -> str:
+    """Save the work of the notebooks that finished, and say where it is."""
+    if not pages:
+        return ""
+    with suppress(ValueError):  # On a full disk, the notebooks and their data are what counts.
+        render_site(pages, stage, stage)
+    names = ", ".join(sorted(page.name for page in pages))
+    return f" The finished work ({names}) is kept in {set_aside(stage)}"

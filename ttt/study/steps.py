@@ -1,13 +1,15 @@
 """The study's notebooks, and the parameters that each declares."""
 
 import ast
+import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import nbformat
+from nbformat import ValidationError
 
 from ttt._paths import NOTEBOOKS
 
@@ -21,38 +23,71 @@ class Step:
     name: str
     notebook: Any
     defaults: Mapping[str, Any]
+    path: Path
 
     @classmethod
     def read(cls, path: Path) -> "Step":
         try:
             notebook = nbformat.read(path, as_version=4)
             cells = [c for c in notebook.cells if "parameters" in c.metadata.get("tags", ())]
-            defaults = {
-                ast.unparse(line.targets[0]): ast.literal_eval(line.value)
-                for cell in cells
-                for line in ast.parse(cell.source).body
-                if isinstance(line, ast.Assign)
-            }
-        except (ValueError, SyntaxError, AttributeError, nbformat.ValidationError) as error:
+            defaults = dict(pair for cell in cells for pair in _assignments(cell.source))
+        except (ValueError, TypeError, SyntaxError, AttributeError, ValidationError) as error:
             raise ValueError(
                 f"{path} must be a notebook whose parameters are plain literals ({error})."
             ) from None
-        return cls(path.stem, notebook, defaults)
+        return cls(path.stem, notebook, defaults, path)
 
     @property
     def needs(self) -> list[str]:
         """The notebooks whose results it reads."""
-        return self.notebook.metadata.get("ttt", {}).get("needs", [])
+        return self._setting("needs", [], list, "a list of notebooks")
+
+    @property
+    def seconds(self) -> float:
+        """Roughly how long it takes with one job."""
+        return max(self._setting("seconds", 1, int | float, "a number"), 1)
 
     @property
     def sweeps(self) -> bool:
         """Whether it can keep several workers busy."""
         return "scheduler" in self.defaults
 
+    def has_subject(self, parameters: Mapping[str, Any]) -> bool:
+        """Whether these parameters give it something of the reader's to report on."""
+        return any(map(parameters.get, self._setting("subject", [], list, "a list of parameters")))
+
+    def _setting(self, name: str, default: Any, kind: Any, wanted: str) -> Any:
+        value = self.notebook.metadata.get("ttt", {}).get(name, default)
+        if not isinstance(value, kind):
+            raise ValueError(f"In {self.path}, ttt.{name} must be {wanted}; got {value!r}.")
+        return value
+
+
+def _assignments(source: str) -> Iterator[tuple[str, Any]]:
+    """The names that a cell sets, with their values."""
+    for line in ast.parse(source).body:
+        if isinstance(line, ast.Assign | ast.AnnAssign) and line.value:
+            for target in line.targets if isinstance(line, ast.Assign) else [line.target]:
+                yield from _unpacked(target, ast.literal_eval(line.value))
+
+
+def _unpacked(target: ast.expr, value: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(target, ast.Tuple | ast.List):
+        for pair in zip(target.elts, value, strict=True):
+            yield from _unpacked(*pair)
+    else:
+        yield ast.unparse(target), value
+
 
 def study_notebooks() -> list[Path]:
     """The numbered notebooks, in order."""
     return sorted(NOTEBOOKS.glob("[0-9][0-9]_*.ipynb"))
+
+
+def study_parts() -> dict[str, str]:
+    """The part of the study that each numbered notebook is in."""
+    metadata = {path.stem: json.loads(path.read_bytes())["metadata"] for path in study_notebooks()}
+    return {name: found.get("ttt", {}).get("part", "course") for name, found in metadata.items()}
 
 
 def select(names: Sequence[str]) -> list[Step]:

@@ -1,0 +1,120 @@
+"""One executed notebook: its cells as HTML, and what the site says about it."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from subprocess import list2cmdline
+from typing import Any
+
+from markupsafe import Markup
+from nbconvert import HTMLExporter
+from nbconvert.filters import markdown2html_mistune
+
+from ttt._paths import PACKAGE
+from ttt.study.results import NOTE
+
+TEMPLATES = PACKAGE / "study" / "templates"
+
+_NO_EFFECT = ("out", "jobs", "scheduler")
+"""Parameters that change how a notebook runs, but none of its results."""
+
+
+@dataclass(frozen=True)
+class Page:
+    """One executed notebook."""
+
+    name: str
+    notebook: Any
+    html: str
+
+    @classmethod
+    def of(cls, name: str, notebook: Any) -> "Page":
+        return cls(name, notebook, _exporter().from_notebook_node(notebook)[0])
+
+    @property
+    def has_subject(self) -> bool:
+        """Whether it reports on something of the reader's, in place of its example."""
+        return self._run.get("subject", False)
+
+    @property
+    def title(self) -> str:
+        heading = re.match(r"# (.+)", self.notebook.cells[0].source)
+        return heading[1] if heading else self.name
+
+    @property
+    def answer(self) -> Markup:
+        found = [out.get("metadata", {}).get("ttt", {}).get("answer") for out in self._outputs()]
+        return Markup(markdown2html_mistune(next(filter(None, found), "")))
+
+    @property
+    def files(self) -> list[str]:
+        return sorted({note["wrote"] for note in self._notes() if "wrote" in note})
+
+    @property
+    def learners_read(self) -> dict[str, str]:
+        return {name: sha for note in self._notes() for name, sha in note.get("read", {}).items()}
+
+    @property
+    def parameters(self) -> dict[str, str]:
+        """Each as Python would write it."""
+        given = {name: repr(value) for name, value in self._run["parameters"].items()}
+        given |= self._run.get("literals", {})
+        return {name: value for name, value in given.items() if name not in _NO_EFFECT}
+
+    @property
+    def versions(self) -> str:
+        return self._run["versions"]
+
+    @property
+    def options(self) -> dict[str, str]:
+        """The command-line options that gave its parameters."""
+        options = {}
+        for name, value in self._run["changed"].items():
+            if name in ("quick", "thorough"):
+                options[name] = f"--{name}"
+            elif name not in _NO_EFFECT:
+                flag = "--seed" if name == "seed" else f"-p {name}"
+                options[name] = f"{flag} {_quoted(str(value))}"
+        return options
+
+    @property
+    def source(self) -> str:
+        """What to call it on the command line."""
+        return _quoted(self._run.get("source", self.name))
+
+    @property
+    def command(self) -> str:
+        return " ".join(["ttt study", self.source, *self.options.values()])
+
+    @property
+    def _run(self) -> dict[str, Any]:
+        return self.notebook.metadata["ttt"]["run"]
+
+    def _outputs(self) -> Iterator[Any]:
+        return (output for cell in self.notebook.cells for output in cell.get("outputs", ()))
+
+    def _notes(self) -> Iterator[Any]:
+        return (out.data[NOTE] for out in self._outputs() if NOTE in out.get("data", ()))
+
+
+def _quoted(word: str) -> str:
+    """For a command line. Where they will do, double quotes: cmd.exe takes no others."""
+    if re.fullmatch(r"[\w@+=:./-]+", word):
+        return word
+    if not re.search(r'["$`\\!]', word):
+        return f'"{word}"'
+    return list2cmdline([word]) if os.name == "nt" else shlex.quote(word)
+
+
+@cache
+def _exporter() -> HTMLExporter:
+    return HTMLExporter(
+        template_name="base",
+        template_file="cells.html.j2",
+        extra_template_paths=[str(TEMPLATES)],
+        exclude_anchor_links=True,
+        optimistic_validation=True,
+    )
