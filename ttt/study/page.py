@@ -71,13 +71,11 @@ class Page:
     @property
     def options(self) -> dict[str, str]:
         """The command-line options that gave its parameters."""
-        options = {}
-        for name, value in self._run["changed"].items():
-            if name in ("quick", "thorough"):
-                options[name] = f"--{name}"
-            elif name not in _NO_EFFECT:
-                flag = "--seed" if name == "seed" else f"-p {name}"
-                options[name] = f"{flag} {_quoted(str(value))}"
+        changed = self._run["changed"]
+        options = {"seed": f"--seed {changed['seed']}"} if "seed" in changed else {}
+        options |= {name: f"--{name}" for name in ("quick", "thorough") if name in changed}
+        for name in sorted(changed.keys() - {*options, *_NO_EFFECT}):
+            options[name] = f"-p {name} {_quoted(str(changed[name]))}"
         return options
 
     @property
