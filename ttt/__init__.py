@@ -20,6 +20,7 @@ from ttt.roster import LEARNERS, PLAYERS, SELF_TAUGHT, player
 if _TYPE_CHECKING:
     from ttt.files.games import read_games
     from ttt.files.positions import read_positions
+    from ttt.study.exercises import check
     from ttt.study.run import Run
 
 __version__ = "1.0.0"
@@ -27,12 +28,17 @@ __version__ = "1.0.0"
 __all__ = [
     "GRADES", "LEARNERS", "LEVELS", "PLAYERS", "SELF_TAUGHT", "Audit", "Board", "Game", "Human",
     "Outcomes", "Player", "Positions", "Record", "Run", "Solution", "audit", "ceiling",
-    "count_games", "every_game", "grade", "interval", "mistakes", "odds", "play", "player",
+    "check", "count_games", "every_game", "grade", "interval", "mistakes", "odds", "play", "player",
     "read_games", "read_positions", "replay", "rules", "simulate", "solve",
 ]  # fmt: skip
 
 # These need pandas, which `import ttt` does not load.
-_ON_DEMAND = {"read_games": "files.games", "read_positions": "files.positions", "Run": "study.run"}
+_ON_DEMAND = {
+    "read_games": "files.games",
+    "read_positions": "files.positions",
+    "Run": "study.run",
+    "check": "study.exercises",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -1,6 +1,7 @@
 """Progress bars that appear only when the wait is long enough to need one."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
 from functools import cache
@@ -21,7 +22,9 @@ def progress(items: Iterable[T], what: str, total: int | None = None) -> Iterato
         return iter(items)
     from tqdm import tqdm
 
-    file = _terminal() if TERMINAL in os.environ else None
+    # A notebook draws standard error as a fault.
+    usual = sys.stdout if "ipykernel" in sys.modules else sys.stderr
+    file = _terminal() if TERMINAL in os.environ else usual
     return iter(tqdm(items, what, total, leave=False, file=file, delay=1, mininterval=0.3))
 
 

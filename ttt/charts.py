@@ -3,12 +3,14 @@
 import io
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from cycler import cycler
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
@@ -17,7 +19,7 @@ from ttt._paths import write_whole
 from ttt.core.picture import AMBER, DRAW, GREEN, INK, LOSS, PINK, WIN, svg_image
 from ttt.judge.exact import Outcomes
 
-__all__ = ["axes", "legend", "outcome_bars", "show", "spread"]
+__all__ = ["axes", "label_points", "legend", "matrix", "outcome_bars", "show", "spread"]
 
 _WIDTH = 5.0
 """Inches. Narrow, so that the labels can still be read when a phone shrinks the chart."""
@@ -87,6 +89,47 @@ def outcome_bars(panels: Mapping[str, Mapping[str, Outcomes]]) -> Axes:
         ax.tick_params(axis="y", length=0)
     legend(row[0])
     return row[0]
+
+
+def matrix(rates: pd.DataFrame, xlabel: str, ylabel: str, colour: str = WIN) -> Axes:
+    """A table of rates as shaded squares, in per cent. A dot means never."""
+    ax = axes(xlabel, ylabel, height=1.2 + 0.31 * len(rates))
+    ax.pcolormesh(rates, cmap=LinearSegmentedColormap.from_list("", ["w", colour]), vmin=0, vmax=1)
+    for (y, x), rate in np.ndenumerate(rates.to_numpy()):
+        near = "<1" if rate < 0.01 else ">99" if 0.99 < rate < 1 - 1e-9 else f"{100 * rate:.0f}"
+        ink = "white" if rate > 0.65 else INK
+        ax.text(x + 0.5, y + 0.5, near if rate else "·", ha="center", va="center", color=ink)
+    slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+    ax.set_xticks(np.arange(rates.shape[1]) + 0.5, rates.columns, **slant)
+    ax.set_yticks(np.arange(len(rates)) + 0.5, rates.index)
+    ax.invert_yaxis()
+    return ax
+
+
+def label_points(ax: Axes, x: pd.Series, y: pd.Series, safe: pd.Series) -> None:
+    """Named points, blue if `safe` and orange if not, with labels moved clear of each other."""
+    for is_safe, label, style in ((True, "proved unbeatable", "o"), (False, "not proved", "X")):
+        if (chosen := safe == is_safe).any():
+            ax.plot(x[chosen], y[chosen], style, color=WIN if is_safe else LOSS, label=label)
+    ax.margins(0.08)
+    ax.autoscale_view()
+    spots = (ax.transScale + ax.transLimits).transform(np.c_[x, y])
+    placed: list[tuple[float, float]] = []
+    for name, (across, up) in sorted(zip(x.index, spots, strict=True), key=lambda p: -p[1][1]):
+        right = across > 0.7
+        start = across - 0.27 if right else across + 0.07
+        height = min([up, *(h - 0.052 for s, h in placed if abs(s - start) < 0.2)])
+        placed.append((start, height))
+        ax.annotate(
+            name,
+            (x[name], y[name]),
+            (start + 0.2 * right, height),
+            textcoords="axes fraction",
+            ha="right" if right else "left",
+            va="center",
+            arrowprops={"arrowstyle": "-", "color": DRAW, "relpos": (right, 0.5)},
+            bbox={"color": "white", "pad": 0.5},
+        )
 
 
 def show(ax: Axes, title: str, caption: str, *, save: Path | None = None) -> None:

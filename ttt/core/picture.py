@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from html import escape
+from typing import Any
 from urllib.parse import quote
 
 from ttt.core.game import Game
@@ -10,7 +11,7 @@ from ttt.core.game import Game
 WIN, DRAW, LOSS = "#0072b2", "#b8bec6", "#d55e00"
 GREEN, AMBER, PINK, INK = "#009e73", "#e69f00", "#cc79a7", "#1d2530"
 
-_CELL = 40
+CELL = 40
 
 
 def tint(colour: str, strength: float) -> str:
@@ -23,17 +24,33 @@ def board_image(
     text: str,
     game: Game,
     *,
+    labels: Mapping[int, str] | None = None,
+    cell_size: int = 36,
+    **look: Any,
+) -> str:
+    """An <img> of a board: unlike inline SVG, it also shows in an untrusted notebook."""
+    svg = framed(
+        board_shapes(text, game, labels=labels, **look), game.cols * CELL, game.rows * CELL
+    )
+    alt = "Board " + " / ".join(text[i : i + game.cols] for i in range(0, len(text), game.cols))
+    alt += "".join(f"; cell {cell}: {label}" for cell, label in (labels or {}).items())
+    return svg_image(svg, alt, game.cols * cell_size)
+
+
+def board_shapes(
+    text: str,
+    game: Game,
+    *,
     fills: Mapping[int, str] | None = None,
     labels: Mapping[int, str] | None = None,
     paper: str = "#fff",
-    cell_size: int = 36,
 ) -> str:
-    """An <img> of a board: unlike inline SVG, it also shows in an untrusted notebook."""
-    width, height = game.cols * _CELL, game.rows * _CELL
+    """A board as SVG elements, with its top left corner at the origin."""
+    width, height = game.cols * CELL, game.rows * CELL
     under, over = [f"<path d='M0 0h{width}v{height}H0z' fill='{paper}'/>"], []
     strokes = ""
     for cell, mark in enumerate(text):
-        y, x = (_CELL * index for index in divmod(cell, game.cols))
+        y, x = (CELL * index for index in divmod(cell, game.cols))
         if fills and cell in fills:
             under.append(f"<path d='M{x} {y}h40v40h-40z' fill='{fills[cell]}'/>")
         if mark == "X":
@@ -46,16 +63,18 @@ def board_image(
                 f"<text x='{x + 20}' y='{y + 25}' font-size='{size}' font-family='sans-serif' "
                 f"text-anchor='middle' fill='{INK}'>{escape(labels[cell])}</text>"
             )
-    grid = "".join(f"M{x} 0v{height}" for x in range(0, width + 1, _CELL))
-    grid += "".join(f"M0 {y}h{width}" for y in range(0, height + 1, _CELL))
-    svg = (
-        f"<svg xmlns='http://www.w3.org/2000/svg' viewBox='-1 -1 {width + 2} {height + 2}'>"
+    grid = "".join(f"M{x} 0v{height}" for x in range(0, width + 1, CELL))
+    grid += "".join(f"M0 {y}h{width}" for y in range(0, height + 1, CELL))
+    return (
         f"{''.join(under)}<path d='{grid}' stroke='#8b95a1'/><path d='{strokes}' fill='none' "
-        f"stroke='{INK}' stroke-width='3.5' stroke-linecap='round'/>{''.join(over)}</svg>"
+        f"stroke='{INK}' stroke-width='3.5' stroke-linecap='round'/>{''.join(over)}"
     )
-    alt = "Board " + " / ".join(text[i : i + game.cols] for i in range(0, len(text), game.cols))
-    alt += "".join(f"; cell {cell}: {label}" for cell, label in (labels or {}).items())
-    return svg_image(svg, alt, game.cols * cell_size)
+
+
+def framed(shapes: str, width: int, height: int) -> str:
+    """SVG elements as a whole picture."""
+    box = f"-1 -1 {width + 2} {height + 2}"
+    return f"<svg xmlns='http://www.w3.org/2000/svg' viewBox='{box}'>{shapes}</svg>"
 
 
 def svg_image(svg: str, alt: str, width: int) -> str:

@@ -1,6 +1,7 @@
 """The game as evolution sees it: symmetry classes, and the results of games played from them."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from math import prod
 
 import numpy as np
@@ -62,19 +63,21 @@ class Arena:
         X starts from class 0, the empty board, and O from the one-mark classes that follow it.
         """
         moves = self._checked(strategies)
-        safe = np.tile(self.blank()[:, 0], (len(moves), 1))
+        safe = np.tile(self.blank[:, 0], (len(moves), 1))
         offsets = np.arange(len(moves))[:, None, None] * safe.shape[1]
-        for rows in self.layers():
+        for rows in self.layers:
             taken = rows * self.game.n_cells + moves[:, rows]
             replies = self._replies.reshape(-1, self.game.n_cells).take(taken, axis=0)
             later = np.einsum("scr->sc", safe.take(replies + offsets))
             safe[:, rows] = later + self._ends_now.take(taken) * self.totals[rows]
         return 1 - safe[:, : len(self)] / self.totals
 
+    @cached_property
     def layers(self) -> list[Array]:
         """The classes, grouped from the fullest boards to the emptiest."""
         return [np.flatnonzero(self._empties == e) for e in np.unique(self._empties)]
 
+    @cached_property
     def blank(self) -> Array:
         """(classes + 2, 2): tallies before anything is played."""
         return np.array([(0, 0)] * len(self) + [(1, 0), (0, 0)])

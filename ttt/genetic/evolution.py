@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import count
 from math import inf
 from typing import Any, TypeAlias
 
@@ -22,9 +23,6 @@ from ttt.players.base import Player
 
 Score: TypeAlias = tuple[float, ...]
 """Three numbers, compared in order. By default: games not lost, games won, and a win at once."""
-
-_HOPELESS = 1000
-"""Generations past the budget after which a population with no legal move is given up."""
 
 _DEAP_RANDOM = threading.RLock()
 
@@ -123,12 +121,14 @@ def evolve(
         whole_number("patience", patience, 1),
         whole_number("generations", generations, 1),
     )
+    if not 0 <= (flip := getattr(toolbox.mutate, "keywords", {}).get("indpb", 0)) <= 1:
+        raise ValueError(f"The chance that a bit flips must be from 0 to 1; got {flip!r}.")
     bits = (game.n_cells - 1).bit_length()
-    boards, tallies = list(arena.positions), arena.blank()
+    boards, tallies = list(arena.positions), arena.blank.copy()
     strategy, history = np.zeros(len(arena), int), []
 
     def contests() -> Iterator[tuple[int, list[list[int]]]]:
-        for rows in arena.layers():
+        for rows in arena.layers:
             yield from zip(rows.tolist(), arena.play(rows, tallies).tolist(), strict=True)
 
     plan: dict[Board, int] = {}
@@ -189,11 +189,14 @@ def _evolve_class(
     rng: random.Random,
 ) -> tuple[int, tuple[int, int, bool]]:
     """The fittest move; then the generations, the evaluations, and whether it finished."""
-    newcomers = [Individual(rng.choices((0, 1), k=bits)) for _ in range(budget.population)]
+    newcomers: list[Individual] = []
     survivors: Sequence[Individual] = []
     best: Score = ()
     untried, best_move, improved, evaluations = set(cells), -1, 0, 0
-    for generation in range(1, budget.generations + _HOPELESS):
+    for generation in count(1):
+        # Too little mutation may never reach a legal move, so then it starts afresh.
+        if generation == 1 or (not best and generation > budget.patience):
+            newcomers = [Individual(rng.choices((0, 1), k=bits)) for _ in range(budget.population)]
         # One individual for each code: four copies of one survivor would have nothing to cross.
         distinct = {one.move: one for one in (*survivors, *newcomers)}
         evaluations += len(newcomers)
@@ -207,17 +210,17 @@ def _evolve_class(
                 best, best_move, improved = scores[move], move, generation
         done = best >= enough or not untried or generation - improved >= budget.patience
         if best and (done or generation >= budget.generations):
-            return best_move, (generation, evaluations, done)
+            break
         # A roulette wheel picks nobody if every fitness is 0.
         survivors = toolbox.select(list(distinct.values())) or list(distinct.values())
         newcomers = _breed(toolbox, survivors, max(budget.population - len(survivors), 1), rng)
-    raise ValueError("The toolbox never produced a legal move. Does its mutate change any bit?")
+    return best_move, (generation, evaluations, done)
 
 
 def _breed(
-    toolbox: base.Toolbox, parents: Sequence[Individual], count: int, rng: random.Random
+    toolbox: base.Toolbox, parents: Sequence[Individual], wanted: int, rng: random.Random
 ) -> list[Individual]:
     children: list[Individual] = []
-    while len(children) < count:
+    while len(children) < wanted:
         children += toolbox.mate(Individual(rng.choice(parents)), Individual(rng.choice(parents)))
-    return [toolbox.mutate(child)[0] for child in children[:count]]
+    return [toolbox.mutate(child)[0] for child in children[:wanted]]

@@ -15,9 +15,10 @@ from ttt.show.figures import (
     say,
     table,
 )
+from ttt.show.sheets import sheet
 
 __all__ = [
     "AMBER", "DRAW", "GREEN", "INK", "LOSS", "PINK", "WIN", "answer", "board", "figure",
-    "heat_maps", "literal", "mistake", "moves", "play", "record", "row", "say", "table",
-    "tint",
+    "heat_maps", "literal", "mistake", "moves", "play", "record", "row", "say", "sheet",
+    "table", "tint",
 ]  # fmt: skip

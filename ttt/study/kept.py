@@ -44,10 +44,9 @@ class Kept:
     def finished(self) -> bool:
         return bool(self.facts.get("finished", True))
 
-    @property
-    def settings(self) -> dict[str, Any]:
-        """What made it, unless the table has been changed since."""
-        return self.facts.get("settings", {}) if self.facts.get("digest") == self.digest else {}
+    def part(self, name: str) -> dict[str, Any]:
+        """Its settings, or what it spent: nothing, if the table has been changed since."""
+        return self.facts.get(name, {}) if self.facts.get("digest") == self.digest else {}
 
     @property
     def origin(self) -> str:
@@ -76,11 +75,16 @@ def keep(learner: Player, table: Path, facts: Mapping[str, Any]) -> None:
     write_whole(table.with_suffix(".json"), text + "\n")
 
 
+def shipped_names() -> list[str]:
+    """The names under which the study's own notebooks keep players."""
+    return [*TRAINED, *sorted({t.stem for t in SHIPPED.glob("players/*.csv")} - TRAINED.keys())]
+
+
 def at_hand(folders: Sequence[Path]) -> dict[str, Kept]:
     """The shipped players, then any others. Each comes from the first folder that has it."""
-    found = {name: Kept(SHIPPED / "players" / f"{name}.csv") for name in TRAINED}
+    found = {name: Kept(SHIPPED / "players" / f"{name}.csv") for name in shipped_names()}
     for folder in reversed(folders):
         for one in map(Kept, sorted((folder / "data" / "players").glob("*.csv"))):
-            if one.name in TRAINED or one.facts:
+            if one.name in found or one.facts:
                 found[one.name] = one
     return found

@@ -10,8 +10,9 @@ from ttt._paths import SHIPPED, reports_folder, work_in, write_whole
 from ttt.core.game import whole_number, yes_or_no
 from ttt.players.base import Player
 from ttt.players.levels import LEVELS
-from ttt.roster import LEARNERS, TRAINED, PlayerLike, player
+from ttt.roster import LEARNERS, PlayerLike, player
 from ttt.study import kept, results
+from ttt.study.tracebacks import shorten_tracebacks
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,6 +38,7 @@ class Run:
         if yes_or_no("quick", self.quick) & yes_or_no("thorough", self.thorough):
             raise ValueError("quick and thorough cannot both be set. Choose one.")
         work_in(results.folders(self.out))
+        shorten_tracebacks()
 
     def budget(self, quick: Any, usual: Any, thorough: Any = None) -> Any:
         """Whichever of the values this run's settings call for."""
@@ -64,13 +66,16 @@ class Run:
         finished: bool = True,
         cost: str = "",
         settings: Mapping[str, Any] | None = None,
+        spent: Mapping[str, float] | None = None,
         name: str | None = None,
     ) -> None:
-        """Store a player as it is now, with what made it, for the notebooks that follow."""
+        """Store a player as it is now, with its settings and what it spent, for later notebooks."""
         learner = player(learner, name=name)
         facts = {"seed": self.seed, "finished": yes_or_no("finished", finished), "cost": cost}
         table = self.path(f"players/{kept.file_name(learner.name)}")
-        kept.keep(learner, table, {**facts, "settings": dict(settings or {})})
+        kept.keep(
+            learner, table, {**facts, "settings": dict(settings or {}), "spent": dict(spent or {})}
+        )
 
     def learners(self, names: Sequence[str] = LEARNERS) -> dict[str, Player]:
         """Trained players, from the output folder or else as shipped. It says which."""
@@ -80,11 +85,13 @@ class Run:
         if missing := [name for name in names if name not in at_hand]:
             raise ValueError(f"No player {missing[0]!r} is kept. There are: {', '.join(at_hand)}.")
         found = {name: at_hand[name] for name in names}
-        lines = [
-            f"- {f'`{name}`' if name in TRAINED else literal(name)}: {one.origin}."
-            + literal("".join(f" {key}={value};" for key, value in one.settings.items())[:-1])
-            for name, one in found.items()
-        ]
+        lines = []
+        for name, one in found.items():
+            settings = ", ".join(f"{key} = {value}" for key, value in one.part("settings").items())
+            shown = f"`{name}`" if name.isalpha() else literal(name)
+            lines.append(
+                f"- {shown}: {one.origin}." + literal(settings and f" Settings: {settings}.")
+            )
         if found:
             say("\n".join(lines))
             results.note(read={name: one.digest for name, one in found.items()})
@@ -96,7 +103,7 @@ class Run:
         sources = (
             [s.strip() for s in named.split(",") if s.strip()] if isinstance(named, str) else named
         )
-        own = [name for name in at_hand if name not in TRAINED or name in sources]
+        own = [name for name in at_hand if name not in kept.shipped_names() or name in sources]
         others = (player(s).frozen() for s in sources if not (isinstance(s, str) and s in at_hand))
         found: dict[str, Player] = {}
         for one in (*self.learners([n for n in own if n not in LEARNERS]).values(), *others):
@@ -122,7 +129,8 @@ class Run:
         facts = ("seed", "finished", "cost")
         return pd.DataFrame(
             {
-                **one.settings,
+                **one.part("settings"),
+                **one.part("spent"),
                 "name": one.name,
                 **{k: one.facts.get(k) for k in facts},
                 "table": str(one.table),
