@@ -2,6 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -c constraints.txt
+AS_ROOT := $(if $(filter 0,$(shell id -u)),--allow-root)
 
 .PHONY: study lab test lint bench data
 
@@ -9,7 +10,7 @@ study: .venv/.study  # Options go in ARGS: make study ARGS="03 --seed 1"
 	$(BIN)/ttt study $(ARGS)
 
 lab: .venv/.lab
-	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter lab notebooks $(ARGS)
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter lab notebooks $(AS_ROOT) $(ARGS)
 
 test: .venv/.test .venv/.dask
 	@$(MAKE) --silent .venv/.peers || echo "OpenSpiel is not available here; its tests will be skipped."

@@ -6,6 +6,7 @@ import sys
 import time
 from pathlib import Path
 
+import browsers
 import nbformat
 import pytest
 from hypothesis import HealthCheck, settings
@@ -112,6 +113,34 @@ def reports(once):
         (home / "made {here}").rename(home / "moved")
 
     return once("study", build) / "moved"
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    with browsers.chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def new_page(chromium):
+    """Opens a Chromium page, and fails the test on any console error or outside request."""
+    faults, pages = [], []
+
+    def new_page(width=1440, height=800, **options):
+        page = chromium.new_page(viewport={"width": width, "height": height}, **options)
+        pages.append(page)
+        page.on("pageerror", faults.append)
+        page.on("console", lambda said: said.type in ("error", "warning") and faults.append(said))
+        page.on("request", lambda request: is_outside(request) and faults.append(request))
+        return page
+
+    def is_outside(request):
+        return not (request.is_navigation_request() or request.url.startswith(("data:", "blob:")))
+
+    yield new_page
+    for page in pages:
+        page.close()
+    assert not faults
 
 
 @pytest.fixture(autouse=True)

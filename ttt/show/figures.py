@@ -13,6 +13,7 @@ from ttt.core.picture import AMBER, DRAW, LOSS, WIN, board_image, tint
 from ttt.core.solver import solve
 from ttt.judge.referee import Record
 from ttt.roster import PlayerLike, player, players
+from ttt.show.formats import label, number, table_cell
 from ttt.show.playboard import playboard
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ def moves(source: PlayerLike, position: BoardLike, caption: str = "", cell_size:
     position = Board.parse(position, game=mover.game)
     chances = mover.moves(position)
     fills = {cell: tint(AMBER, 0.1 + 0.9 * chance) for cell, chance in chances.items()}
-    labels = {cell: f"{100 * chance:.0f}" for cell, chance in chances.items()}
+    labels = {cell: number(chance, ".0%")[:-1].replace(" ", "") for cell, chance in chances.items()}
     return board(position, caption, fills=fills, labels=labels, cell_size=cell_size)
 
 
@@ -121,34 +122,23 @@ def table(
     frame: "pd.DataFrame", title: str, caption: str = "", formats: str | Mapping[Any, str] = ""
 ) -> None:
     """A table, with a format such as ".1%" for all its fractions or for each column."""
+    import pandas as pd
 
-    def written(value: Any, column: Any) -> str:
-        if hasattr(value, "item"):
-            value = value.item()
-        if isinstance(value, bool):
-            return "yes" if value else "no"
-        if isinstance(value, int | float):
-            usual = "," if isinstance(value, int) else ",.0f" if abs(value) >= 100 else ".3g"
-            if isinstance(formats, str):
-                return _number(value, formats if formats and isinstance(value, float) else usual)
-            return _number(value, formats.get(column, usual))
-        return str(value)
-
-    text = frame.astype(object).apply(lambda c: c.map(lambda v: written(v, c.name), "ignore"))
     named = any(frame.index.names) or frame.index.dtype.kind != "i"
-    text = text.fillna("–").rename_axis(index=[None] * frame.index.nlevels)
-    html = text.rename_axis(columns=[None] * frame.columns.nlevels).to_html(index=named, border=0)
+    text = frame.astype(object).apply(
+        lambda column: column.map(lambda value: table_cell(value, column.name, formats), "ignore")
+    )
+    text = text.fillna("–").rename(index=label, columns=label)
+    text = text.rename_axis(
+        index=[None] * frame.index.nlevels, columns=[None] * frame.columns.nlevels
+    )
+    with pd.option_context("display.max_colwidth", None):
+        html = text.to_html(index=named, border=0, escape=False)
+    # JupyterLab would centre it, and squeeze its columns to one width.
+    html = html.replace("<table", '<table style="margin:0;table-layout:auto"', 1)
     figure(f'<div class="scroll" tabindex="0" style="overflow-x:auto">{html}</div>', title, caption)
 
 
 def play(*opponents: PlayerLike, game: Game | None = None) -> None:
     """A board on which to play against any of these 3×3 players. It needs no kernel."""
     display(HTML(playboard(players(*opponents, game=game))))
-
-
-def _number(value: float, spec: str) -> str:
-    """Formatted, but with "nearly never" and "nearly always" kept apart from the real thing."""
-    text = format(value, spec)
-    if spec.endswith("%") and 0 < value < 1 - 1e-9 and text in (format(0, spec), format(1, spec)):
-        return ("> " if value < 0.5 else "< ") + text
-    return text

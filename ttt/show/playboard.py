@@ -1,4 +1,4 @@
-"""The board to play on: the tables that web/board.js looks things up in, and its HTML."""
+"""The board to play on: the tables that board.js looks things up in, and its HTML."""
 
 import json
 from collections.abc import Sequence
@@ -12,9 +12,13 @@ from ttt.core.game import STANDARD, Array, coordinates
 from ttt.core.graph import graph_of
 from ttt.core.picture import board_image
 from ttt.core.solver import GRADES, solve
+from ttt.judge.exact import payoff, results_for
 from ttt.players.base import Player
 from ttt.players.functions import Bot
-from ttt.players.walk import playable_seats
+from ttt.players.walk import explore, playable_seats
+
+_A_DRAW, _TIE = 1e-9, 1e-14
+"""What a draw is worth beside a win, and the difference that is only rounding."""
 
 
 def playboard(opponents: Sequence[Player], chosen: int = 0) -> str:
@@ -35,23 +39,46 @@ def playboard(opponents: Sequence[Player], chosen: int = 0) -> str:
         "chosen": chosen,
     }
     data = escape(json.dumps(tables, separators=(",", ":")), quote=False).replace("'", "&#39;")
-    style, script = (
-        (PACKAGE / "show" / f"board.{kind}").read_text("utf-8") for kind in ("css", "js")
+    style, *scripts = (
+        (PACKAGE / "show" / name).read_text("utf-8") for name in ("board.css", "log.js", "board.js")
     )
     return (
         f"<style>{style}</style>"
         f"<div class='ttt-play' data-lm-suppress-shortcuts='true' data-tables='{data}'>"
         f"{board_image('.' * STANDARD.n_cells, STANDARD)}"
         "<p>To play here, run this cell or allow scripts.</p></div>"
-        f"<script>{script}</script>"
+        f"<script>(() => {{{''.join(scripts)}}})();</script>"
     )
 
 
 def _opponent(player: Player) -> dict[str, Any]:
     """Its moves, and the seats that it can fill. A bot is asked only where play can lead."""
     snapshot = player.frozen(everywhere=not isinstance(player.policy, Bot))
-    moves = _packed(snapshot.policy(graph_of(STANDARD).everywhere))
-    return {"name": player.name, "seats": list(playable_seats(snapshot)), "moves": moves}
+    seats = list(playable_seats(snapshot))
+    return {
+        "name": player.name,
+        "seats": seats,
+        "moves": _packed(snapshot.policy(graph_of(STANDARD).everywhere)),
+        "answers": _packed(_best_answers(snapshot, seats)),
+    }
+
+
+def _best_answers(opponent: Player, seats: Sequence[str]) -> Array:
+    """(positions, cells): the chance of beating it, for the moves that make that highest; else -1.
+
+    This is the audit's backward pass. Between moves that win equally often, a draw tips the scale.
+    """
+    graph = graph_of(STANDARD)
+    answers = np.full((graph.n_unfinished, STANDARD.n_cells), -1.0)
+    for seat in seats:
+        results = results_for(graph, seat)
+        worth = payoff(graph, (results == -1) + _A_DRAW * (results == 0))
+        for moves in reversed(list(explore(graph, {seat: opponent}))):
+            moves.back_up(worth)
+            if moves.seat != seat:
+                best = worth[moves.target] > worth[moves.source] - _TIE
+                answers[moves.source[best], moves.cell[best]] = worth[moves.target[best]].round(8)
+    return answers
 
 
 def _packed(table: Array) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from ttt.judge.exact import ceiling, odds
 from ttt.judge.verdicts import audit
 from ttt.players.levels import LEVELS
 from ttt.roster import SELF_TAUGHT, TRAINED, player
+from ttt.show.formats import number
 from ttt.show.playboard import playboard
 from ttt.study.kept import Kept
 
@@ -53,6 +54,7 @@ def front_page(trained: Mapping[str, Kept]) -> dict[str, Any]:
     for name in TRAINED:
         origins.setdefault(trained[name].origin, []).append(name)
     return {
+        "number": number,
         "rows": rows,
         "unbeatable": unbeatable,
         "routes": [route for route, names in _ROUTES.items() if unbeatable.intersection(names)],

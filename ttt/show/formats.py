@@ -1,0 +1,47 @@
+"""Numbers and table cells, as a person would write them."""
+
+import re
+from collections.abc import Mapping
+from html import escape
+from typing import Any
+
+from ttt.core.board import Board
+
+_ROUNDING = 1e-9
+"""A rate that is this near to 1 is a sum of chances that came out a little short."""
+
+
+def number(value: float, spec: str) -> str:
+    """Formatted, with no sign on a zero, and "nearly never" kept apart from never."""
+    text = format(value, spec)
+    if (places := re.search(r"\.(\d+)%$", spec)) and 0 < value < 1 - _ROUNDING:
+        step = 0.01 / 10 ** int(places[1])
+        if text == format(0, spec):
+            return f"< {step:{spec}}"
+        if text == format(1, spec):
+            return f"> {1 - step:{spec}}"
+    return format(0 * abs(value), spec) if re.fullmatch(r"\s*-[0.,]+%?", text) else text
+
+
+def table_cell(value: Any, column: Any = None, formats: str | Mapping[Any, str] = "") -> str:
+    """As HTML. `formats` is for all fractions, or for the numbers of each column."""
+    if hasattr(value, "item"):
+        value = value.item()
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int | float):
+        spec = "," if isinstance(value, int) else ",.0f" if abs(value) >= 100 else ".3g"
+        if not isinstance(formats, str):
+            spec = formats.get(column, spec)
+        elif formats and isinstance(value, float):
+            spec = formats
+        return f'<span style="white-space:nowrap">{escape(number(value, spec))}</span>'
+    return label(value)
+
+
+def label(value: Any) -> str:
+    """Text as HTML. A board gets a fixed-width font, so that its cells line up down a column."""
+    text = escape(str(value))
+    if isinstance(value, Board) or re.fullmatch(r"[XO.][XO./ ]{4,}[XO.]", text):
+        return f'<span style="font-family:monospace;white-space:pre">{text}</span>'
+    return text
