@@ -83,7 +83,9 @@ def row(boards: Iterable[str], gap: int = 10) -> str:
 def figure(html: str, title: str, caption: str = "") -> None:
     """Show HTML as a figure. The title states the finding, and the caption how to read it."""
     heading = f"<figcaption><strong>{escape(title)}</strong> {escape(caption)}</figcaption>"
-    display(HTML(f'<figure style="margin:1.4em 0;max-width:46em">{heading}{html}</figure>'))
+    # The classes stop JupyterLab from taking text between dollar signs for a formula.
+    opening = '<figure class="tex2jax_ignore mathjax_ignore" style="margin:1.4em 0;max-width:46em">'
+    display(HTML(f"{opening}{heading}{html}</figure>"))
 
 
 def heat_maps(
