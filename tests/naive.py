@@ -2,7 +2,7 @@
 
 from collections import Counter
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 
 EMPTY = "." * 9
 LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
@@ -139,3 +139,12 @@ def odds(x, o):
         ]
 
     return from_board(EMPTY)
+
+
+def wins_against_random(player):
+    """As X and as O."""
+    anyone = partial(moves, "random")
+    return odds(player, anyone)[0], odds(anyone, player)[2]
+
+
+CEILING = Fraction(191, 192), Fraction(866, 945)

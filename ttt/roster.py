@@ -26,7 +26,11 @@ _TAUGHT = {
     "genetic": "Evolved not to lose",
     "champion": "Evolved to win, too",
 }
-_SELF_TAUGHT: dict[str, str] = {}
+_SELF_TAUGHT = {
+    "td": "Played itself, valuing boards",
+    "q": "Played itself, valuing moves",
+    "explorer": "Played itself, where it was least sure",
+}
 
 TRAINED = _TAUGHT | _SELF_TAUGHT
 """How each shipped table was made."""

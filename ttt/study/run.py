@@ -13,6 +13,7 @@ from ttt.players.levels import LEVELS
 from ttt.roster import LEARNERS, PlayerLike, player
 from ttt.study import kept, results
 from ttt.study.tracebacks import shorten_tracebacks
+from ttt.study.travel import send_cached_functions_whole
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -145,6 +146,7 @@ class Run:
         """
         from ttt.study.sweeps import sweep
 
+        send_cached_functions_whole()
         cache = reports_folder(self.out) / ".cache" if self.thorough else None
         return sweep(task, grid, jobs=self.jobs, scheduler=self.scheduler, cache=cache)
 
