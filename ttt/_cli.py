@@ -2,26 +2,43 @@
 
 import argparse
 import io
+import json
 import os
+import re
 import sys
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
 
 from ttt import __version__
+from ttt.bots.convention import SHAPES
 from ttt.core.board import sketch
 from ttt.core.game import Game
 from ttt.judge.referee import Human, play, replay
+from ttt.judge.summary import BEATABLE, BROKEN, NO_LOSS_FOUND, UNBEATABLE, exit_code, summarise
 from ttt.judge.verdicts import audit
 from ttt.players.base import Player
 from ttt.roster import player
 
-UNBEATABLE, BEATABLE, MISUSED, NO_LOSS_FOUND, BROKEN, INTERRUPTED = 0, 1, 2, 3, 4, 130
+MISUSED, INTERRUPTED = 2, 130
 
-_WHO = "a player's name, a CSV table, an npz network, or file.py:function"
+_WHO = "a player's name, a table, an npz network, file.py:function, or a file to --call"
+_READING = (
+    "game", "first_cell", "marks", "to_move", "values", "call", "board", "run", "timeout",
+)  # fmt: skip
+_ASKING = (*_READING, "side", "samples", "deterministic")
+_SHIELD = "\0"
+"""Put before a value that starts with a dash, lest it pass for a flag. No argument holds one."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit code."""
-    options = _parser().parse_args(arguments)
+    parser = _parser()
+    options = parser.parse_args(_shielded(sys.argv[1:] if arguments is None else arguments))
+    if options.command is _audit and (options.player is None) == (options.run is None):
+        parser.error("audit takes either a PLAYER or --run COMMAND")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
@@ -37,6 +54,23 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("\nttt: interrupted.", file=sys.stderr)
         return INTERRUPTED
+
+
+def _shielded(arguments: Sequence[str]) -> list[str]:
+    words = list(arguments)
+    for index, word in enumerate(words):
+        is_value = words[:index][-1:] in (["--marks"], ["--call"]) or words[:index][-2:-1] == ["-p"]
+        if is_value and word.startswith("-") and not re.fullmatch(r"-p|--[a-z-]+", word):
+            words[index] = _SHIELD + word
+    return words
+
+
+def _unshielded(text: str) -> str:
+    return text.removeprefix(_SHIELD)
+
+
+def _picked(options: argparse.Namespace, names: Sequence[str]) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in names}
 
 
 def _study(options: argparse.Namespace) -> int:
@@ -56,8 +90,10 @@ def _handout(options: argparse.Namespace) -> int:
 
 
 def _play(options: argparse.Namespace) -> int:
-    opponent, you = player(options.player, game=options.game), options.side
-    print(f"You are {you}, against {opponent.name}. X begins. Ctrl-D leaves.")
+    who = None if options.run and options.player == "expert" else options.player
+    you, leave = options.side, "Ctrl-Z, then Enter," if os.name == "nt" else "Ctrl-D"
+    opponent = player(who, **_picked(options, _READING))
+    print(f"You are {you}, against {opponent.name}. X begins. {leave} leaves.")
     seats: list[Human | Player] = [Human(), opponent]
     x, o = seats if you == "X" else seats[::-1]
     try:
@@ -71,9 +107,12 @@ def _play(options: argparse.Namespace) -> int:
 
 
 def _audit(options: argparse.Namespace) -> int:
-    reading = ("game", "side", "samples", "deterministic", "first_cell", "marks", "to_move")
-    subject = player(options.player, **{name: getattr(options, name) for name in reading})
-    report = audit(subject, options.side)
+    make = partial(player, options.player, **_picked(options, _ASKING))
+    if options.json:
+        summary = summarise(options.player or options.run, make, options.side)
+        print(json.dumps(summary, indent=2))
+        return int(summary["code"])
+    report = audit(subject := make(), options.side)
     print(report)
     for side, cells in report.losing_games.items():
         if cells:
@@ -81,11 +120,26 @@ def _audit(options: argparse.Namespace) -> int:
             if (fatal := record.fatal_move) is not None:
                 board = sketch(record.boards[fatal])
                 print(f"\nAs {side} it played {cells[fatal]} here:\n\n{board}")
-    if not report.unbeatable:
-        return BEATABLE
-    if not report.proved:
-        print("For a proof, return {cell: weight}, or pass --deterministic if it uses no chance.")
-    return UNBEATABLE if report.proved else NO_LOSS_FOUND
+    if not (report.proved or report.estimated or options.deterministic):
+        print("If it uses no chance, --deterministic makes this a proof.")
+    return exit_code(report)
+
+
+def _mark(options: argparse.Namespace) -> int:
+    from ttt.study.marking import mark
+
+    rows, index = mark(options.folder, options.out, options.file, _picked(options, _ASKING))
+    for verdict, count in Counter(row["verdict"].split(" (")[0] for row in rows).most_common():
+        print(f"{count:5}  {verdict}")
+    print(f"The marks are in {index}")
+    return 0
+
+
+def _seconds(text: str) -> float:
+    with suppress(ValueError):
+        if 0 < float(text) < 1e6:
+            return float(text)
+    raise argparse.ArgumentTypeError("give a number of seconds above 0")
 
 
 def _game(text: str) -> Game:
@@ -115,6 +169,7 @@ def _parser() -> argparse.ArgumentParser:
         "-p",
         dest="parameters",
         nargs=2,
+        type=_unshielded,
         action="append",
         default=[],
         metavar=("NAME", "VALUE"),
@@ -141,14 +196,32 @@ def _parser() -> argparse.ArgumentParser:
     )
     check.set_defaults(command=_audit)
     add = check.add_argument
-    add("player", metavar="PLAYER", help=_WHO)
-    add("--side", type=str.upper, choices=("X", "O"), help="audit one seat only")
-    add("--samples", type=int, metavar="N", help="times to ask a function about each position")
-    add("--deterministic", action="store_true", help="the function uses no chance: ask it once")
-    add("--first-cell", type=int, choices=(0, 1), help="a table's number for the top left cell")
-    add("--marks", type=lambda text: text.split(","), metavar="X,O,EMPTY", help="a table's marks")
-    add("--to-move", type=str.upper, choices=("X", "O"), help="where a table leaves it open")
+    add("player", nargs="?", metavar="PLAYER", help=_WHO)
+    add("--json", action="store_true", help="print the result as JSON, even if it is broken")
 
-    for command in (game, check):
-        command.add_argument("--game", type=_game, metavar="ROWS,COLS,K", help="default: 3,3,3")
+    mark = commands.add_parser("mark", help="audit every submission in a folder")
+    mark.set_defaults(command=_mark)
+    mark.add_argument("folder", metavar="FOLDER", help="a file, a notebook or a folder for each")
+    mark.add_argument("--file", metavar="NAME", help="the file to take from a submitted folder")
+    mark.add_argument("--out", metavar="DIR", help="for the CSV and pages (default: reports/marks)")
+
+    for add in check.add_argument, mark.add_argument:
+        add("--side", type=str.upper, choices=("X", "O"), help="audit one seat only")
+        add("--samples", type=int, metavar="N", help="times to ask a bot about each position")
+        add("--deterministic", action="store_true", help="the bot uses no chance: ask it once")
+    for command in game, check, mark:
+        _add_reading(command)
     return parser
+
+
+def _add_reading(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--game", type=_game, metavar="ROWS,COLS,K", help="default: 3,3,3")
+    add = command.add_argument_group("how to ask a bot, or read a table").add_argument
+    add("--call", type=_unshielded, metavar="CODE", help='Python, such as "best_move(board, me)"')
+    add("--board", choices=SHAPES, metavar="SHAPE", help=f"one of {', '.join(SHAPES)}")
+    add("--marks", type=_unshielded, metavar="X,O,EMPTY", help="what stands for each, as 1,-1,0")
+    add("--first-cell", type=int, choices=(0, 1), help="its number for the top left cell")
+    add("--run", metavar="COMMAND", help="a program that is sent XO..X.... O, and prints a cell")
+    add("--timeout", type=_seconds, metavar="SECONDS", help="for each move (default: 60)")
+    add("--values", action="store_true", default=None, help="a table holds values, not chances")
+    add("--to-move", type=str.upper, choices=("X", "O"), help="where a table leaves it open")

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
@@ -10,6 +10,7 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 
 from ttt._paths import SHIPPED, digest, folders_at_hand
+from ttt.bots import CODE
 from ttt.core.board import Board
 from ttt.core.game import STANDARD, Game, common_game, yes_or_no
 from ttt.core.graph import graph_of
@@ -48,7 +49,7 @@ PlayerLike: TypeAlias = Player | str | os.PathLike[str] | Callable[[Board], Any]
 
 
 def player(
-    source: PlayerLike,
+    source: PlayerLike | None = None,
     *,
     game: Game | None = None,
     name: str | None = None,
@@ -59,14 +60,32 @@ def player(
     first_cell: int | None = None,
     marks: Marks | None = None,
     to_move: str | None = None,
+    values: bool | None = None,
+    call: str | None = None,
+    board: str | None = None,
+    run: str | Sequence[str] | None = None,
+    timeout: float | None = None,
 ) -> Player:
-    """A player, from its name, a file, a function or a fitted classifier.
+    """A player, from its name, a file, a function, a fitted classifier or a command to `run`.
 
-    `chance` is for the beginner, and `samples` and `deterministic` for a function. The rest are
-    for a table: the one `side` that it must cover, and how to read it, as in `read_positions`.
+    `chance` is for the beginner, and `samples` and `deterministic` for a bot. A bot's file takes a
+    `timeout` for each move, and its convention: `call`, `board`, `marks` and `first_cell`.
+    A table takes the one `side` that it must cover, whether it holds `values`, and how to read it,
+    as in `read_positions`.
     """
     size, deterministic = game or STANDARD, yes_or_no("deterministic", deterministic)
-    if _is_name(source):
+    is_code = isinstance(source, str | os.PathLike) and CODE.fullmatch(str(source))
+    if is_code or (call, board, run) != (None, None, None):
+        from ttt.bots.program import load
+
+        convention: dict[str, Any] = {
+            "call": call,
+            "board": board,
+            "marks": marks,
+            "first_cell": first_cell,
+        }
+        found = load(source, size, run=run, timeout=timeout, **convention)
+    elif _is_name(source):
         found = _built_in(str(source).lower(), size, chance)
     elif isinstance(source, Player):
         found = source
@@ -74,10 +93,6 @@ def player(
         found = Player.from_model(source, game=size)
     elif callable(source):
         found = Player.from_function(source, game=size)
-    elif ".py:" in str(source) or str(source).endswith(".py"):
-        from ttt.bots.loading import load_function
-
-        found = Player.from_function(load_function(str(source)), game=size)
     elif not isinstance(source, str | os.PathLike) or not os.path.exists(source):
         raise ValueError(
             f"There is no player or file called {str(source)[:200]!r}. Give the path of a table, "
@@ -91,7 +106,8 @@ def player(
         from ttt.files.options import Options
         from ttt.files.tables import read_player
 
-        found = read_player(source, Options(game, first_cell, marks, to_move), side)
+        marks = marks.split(",") if isinstance(marks, str) and "," in marks else marks
+        found = read_player(source, Options(game, first_cell, marks, to_move), side, values)
     common_game(found, game)
     found = _asked_as_told(found, samples, deterministic)
     return found if name is None else replace(found, name=name)
@@ -117,7 +133,7 @@ def _is_name(source: object) -> bool:
 def _asked_as_told(found: Player, samples: int | None, deterministic: bool) -> Player:
     if isinstance(bot := found.policy, Bot) and (deterministic or samples is not None):
         samples = bot.samples if samples is None else samples
-        return replace(found, policy=Bot(bot.function, bot.name, samples, deterministic))
+        return replace(found, policy=replace(bot, samples=samples, deterministic=deterministic))
     return replace(found, policy=vouched(found.policy, found.name)) if deterministic else found
 
 

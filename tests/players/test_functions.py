@@ -81,7 +81,8 @@ def test_a_bot_is_asked_no_more_than_is_needed():
     for ask in (ttt.audit, partial(ttt.mistakes, everywhere=False)):
         asked.clear()
         ask(bot, "X")
-        assert asked == dict.fromkeys(met, 1)
+        # The audit goes through one game again, in order.
+        assert asked.keys() == met and asked.total() <= len(met) + 5 * (ask is ttt.audit)
 
 
 def test_a_slow_bot_is_asked_less_often_unless_samples_is_given(monkeypatch):
@@ -89,6 +90,32 @@ def test_a_slow_bot_is_asked_less_often_unless_samples_is_given(monkeypatch):
     monkeypatch.setattr("ttt.players.functions.time.monotonic", lambda: next(clock))
     assert "asked 2 times" in ttt.audit(sound, "X").verdict
     assert "asked 5 times" in ttt.audit(Player.from_function(sound, samples=5), "X").verdict
+
+
+def test_a_function_that_remembers_is_not_proved():
+    calls = iter(range(10**9))
+    flagged = Player.from_function(lambda b: sound(b) if next(calls) else 4, deterministic=True)
+    report = ttt.audit(flagged, "X")
+    assert report.unbeatable and not report.proved and "Audit it as a file" in str(report)
+    assert "assumes" in str(ttt.audit(lambda board: board.empty_cells[0]))
+    assert "board alone" in str(ttt.audit(Player.from_function(sound, deterministic=True), "X"))
+
+
+def test_a_game_asks_once_for_each_move():
+    asked = []
+    record = ttt.play(lambda board: asked.append(board) or sound(board), "perfect")
+    assert asked == record.boards[:-1:2]
+
+
+def test_a_mistake_in_a_function_is_named_by_its_line():
+    def choose(board):
+        return board.play(99)
+
+    with pytest.raises(
+        ValueError, match=rf"choose, line {choose.__code__.co_firstlineno + 1}"
+    ) as caught:
+        ttt.audit(choose)
+    assert "--side" not in str(caught.value) and "grid" not in str(caught.value)
 
 
 def test_the_usual_conventions_are_one_line_each():
@@ -136,7 +163,7 @@ STUBBORN = "while True:\n    try:\n        {}\n    except:\n        pass\n"
 @pytest.mark.parametrize(
     ("source", "flags", "code", "says"),
     [
-        (SOUND, ["--deterministic"], 0, "proved unbeatable"),
+        (SOUND, ["--deterministic", "--side", "X"], 0, "proved unbeatable"),
         (SOUND, ["--samples", 2, "--side", "o"], 3, "asked 2 times"),
         ("from helper import first as choose", [], 1, "Shortest loss"),
         (SOUND, ["--sides"], 2, "unrecognized"),
@@ -145,9 +172,14 @@ STUBBORN = "while True:\n    try:\n        {}\n    except:\n        pass\n"
         ("def choose(b): return int(input())", [], 4, "cannot ask for input"),
         ("def pick(b): return 0", [], 4, "It has: pick"),
         ("def choose(b) return", [], 4, "SyntaxError"),
-        ("import sys\nsys.exit(0)", [], 4, "on line 2"),
-        (STUBBORN.format("input('Your move')"), [], 4, "__main__"),
-        ("import sys\n" + STUBBORN.format("sys.stdin.readline()"), [], 4, "__main__"),
+        ("import sys\nsys.exit(0)", [], 4, "bot.py, line 2"),
+        (
+            SOUND + STUBBORN.format("input('Your move')"),
+            ["--deterministic", "--side", "X"],
+            0,
+            "__main__",
+        ),
+        ("import sys\n" + STUBBORN.format("sys.stdin.readline()"), [], 4, "no function"),
     ],
 )
 def test_audit_in_the_terminal(source, flags, code, says, write):

@@ -1,6 +1,7 @@
 """The referee: it asks for moves, refuses illegal ones and keeps the record."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
@@ -8,9 +9,19 @@ from itertools import accumulate
 import numpy as np
 
 from ttt.core.board import Board, legal_cell, sketch
-from ttt.core.game import STANDARD, Game, common_game, coordinates, mark_named
+from ttt.core.game import (
+    MAX_TABLE_CELLS,
+    STANDARD,
+    Array,
+    Game,
+    common_game,
+    coordinates,
+    mark_named,
+)
+from ttt.core.positions import Positions
 from ttt.core.solver import grade
 from ttt.players.base import Player
+from ttt.players.functions import Bot, answer
 from ttt.roster import PlayerLike, player, players
 
 
@@ -71,17 +82,18 @@ def play(
     seated = [seat if isinstance(seat, Human) else programs.pop(0) for seat in (x, o)]
     rng = np.random.default_rng(seed)
     board, cells = Board.empty(game=game), list[int]()
-    while not board.is_over:
-        mover = seated[len(cells) % 2]
-        cells.append(mover.choose(board) if isinstance(mover, Human) else _draw(mover, board, rng))
-        board = board.play(cells[-1])
+    with _seat(seated[0], rng, seed) as first, _seat(seated[1], rng, seed) as second:
+        while not board.is_over:
+            cells.append((first, second)[len(cells) % 2](board))
+            board = board.play(cells[-1])
     return Record(tuple(cells), board.winner, game)
 
 
 def every_game(source: PlayerLike, side: str, *, game: Game | None = None) -> Iterator[Record]:
     """The exhaustive opponent: every sequence of replies, against every move the player has."""
     subject, side = player(source, game=game), mark_named("side", side)
-
+    if isinstance(subject.policy, Bot) and subject.game.n_cells <= MAX_TABLE_CELLS:
+        subject = subject.frozen(side=side, everywhere=False)
     moves = cache(subject.moves)
 
     def continuations(board: Board, cells: tuple[int, ...]) -> Iterator[Record]:
@@ -94,6 +106,19 @@ def every_game(source: PlayerLike, side: str, *, game: Game | None = None) -> It
     return continuations(Board.empty(game=subject.game), ())
 
 
-def _draw(mover: Player, board: Board, rng: np.random.Generator) -> int:
-    moves = mover.moves(board)
-    return int(rng.choice(list(moves), p=list(moves.values())))
+@contextmanager
+def _seat(
+    mover: Player | Human, rng: np.random.Generator, seed: int | None
+) -> Iterator[Callable[[Board], int]]:
+    """What gives one side's moves. A bot may remember, so it sees one game and each board once."""
+    if isinstance(mover, Human):
+        yield mover.choose
+    elif isinstance(bot := mover.policy, Bot):
+        with bot.for_one_game(seed) as function:
+            yield lambda board: _draw(answer(function, mover.name, board)[0], rng)
+    else:
+        yield lambda board: _draw(mover.probabilities(Positions.of([board]))[0], rng)
+
+
+def _draw(chances: Array, rng: np.random.Generator) -> int:
+    return int(rng.choice(len(chances), p=chances))

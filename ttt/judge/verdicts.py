@@ -1,15 +1,15 @@
 """The audit, and what it is entitled to say."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from html import escape
+from typing import Any
 
-from ttt.core.board import Board
-from ttt.core.game import Game, other, seats
+from ttt.core.game import Game, seats
 from ttt.core.solver import solve
+from ttt.judge import hints
+from ttt.judge.memory import examine
 from ttt.judge.referee import replay
-from ttt.judge.worst_case import due, worst_case
-from ttt.players.base import Player
+from ttt.judge.worst_case import due
 from ttt.players.evidence import TRUST, Evidence, question
 from ttt.players.functions import NoMoveError
 from ttt.roster import PlayerLike, player
@@ -70,6 +70,12 @@ class Audit:
             )
         return notes
 
+    def in_seat(self, side: str) -> "Audit":
+        """The part of this audit that is about one seat."""
+        facts = self.worst_loss, self.losing_games, self.optimal, self._evidence
+        parts: list[Any] = [{side: fact[side]} for fact in facts]
+        return Audit(self.name, self.game, *parts)
+
     @property
     def _found(self) -> Evidence:
         found = Evidence()
@@ -123,26 +129,17 @@ def audit(source: PlayerLike, side: str | None = None, *, game: Game | None = No
         subject = player(source, game=game, side=side)
         for seat in seats(side):
             try:
-                with question() as evidence[seat]:
-                    worst[seat] = worst_case(subject, seat)
+                worst[seat], evidence[seat] = examine(subject, seat)
             except NoMoveError as fault:
-                raise fault if side else _with_hint(fault, subject, seat) from fault.__cause__
+                hint = "" if side else hints.for_fault(subject, fault)
+                name, board, what, remedy = fault.args
+                hinted = type(fault)(name, board, what, f"{remedy}\n{hint}".strip())
+                raise hinted from fault.__cause__
+        evidence[seat].notes |= hints.for_losses(subject, worst)
     losses, games, optimal = (
         dict(zip(worst, facts, strict=True)) for facts in zip(*worst.values(), strict=True)
     )
     return Audit(subject.name, subject.game, losses, games, optimal, evidence)
-
-
-def _with_hint(fault: NoMoveError, subject: Player, seat: str) -> NoMoveError:
-    """Suggest one seat only if it fails at its very first turn here, and can play the other."""
-    name, board, what, remedy = fault.args
-    if len(board.empty_cells) >= subject.game.n_cells - 1:
-        with suppress(NoMoveError):
-            subject.moves(board.play(0) if seat == "X" else Board.empty(game=subject.game))
-            remedy += (
-                f'\nIf it plays {other(seat)} only, say so with side="{other(seat)}" (--side).'
-            )
-    return NoMoveError(name, board, what, remedy)
 
 
 def _asked(found: Evidence) -> str:
@@ -153,6 +150,8 @@ def _asked(found: Evidence) -> str:
 def _no_loss(found: Evidence) -> str:
     if not found.asked:
         return "proved unbeatable"
+    if 0 in found.asked:
+        return "no loss found, but some of its games were not played"
     if found.varied:
         return f"no loss found, but its answers vary ({_asked(found)})"
     return f"unbeatable if it always answers as it did ({_asked(found)})"

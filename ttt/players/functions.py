@@ -2,13 +2,18 @@
 
 import math
 import random
+import sys
 import time
+import traceback
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
+from ttt._paths import PACKAGE
 from ttt._progress import progress
 from ttt.core.board import Board, legal_cell, sketch
 from ttt.core.combining import Rule
@@ -22,6 +27,12 @@ PATIENCE = 0.2
 CHECKS = 3
 """Times that a function must give the same weights before they are believed."""
 
+Function: TypeAlias = Callable[[Board], Any]
+Dice: TypeAlias = Callable[[], object]
+"""Gives the state of the random generators that a function might draw from."""
+
+_NOT_THEIRS = (str(PACKAGE), sys.prefix, sys.base_prefix)
+
 
 class NoMoveError(ValueError):
     """A player failed to give a legal move."""
@@ -32,57 +43,85 @@ class NoMoveError(ValueError):
     def __str__(self) -> str:
         name, board, fault, remedy = self.args
         where = f"on {board}, with {board.to_move} to move"
-        return f"{name} {fault} {where}:\n\n{sketch(board)}\n\n{remedy}"
+        return f"{name} {fault} {where}:\n\n{sketch(board)}\n\n{remedy}".strip()
+
+    def _render_traceback_(self) -> list[str]:
+        """In a notebook the message says it all, and our own calls would only bury it."""
+        return [str(self)]
 
 
+@dataclass(frozen=True, eq=False)
 class Bot:
     """A function of one board, made into a function of positions."""
 
-    def __init__(
-        self, function: Callable[[Board], Any], name: str, samples: int | None, deterministic: bool
-    ) -> None:
-        if not callable(function):
-            raise ValueError(f"A bot is a function of a board; got {function!r:.60}.")
-        self.function, self.name = function, name
-        self.samples = None if samples is None else whole_number("samples", samples, 1)
-        self.deterministic = yes_or_no("deterministic", deterministic)
+    function: Function
+    name: str
+    samples: int | None
+    deterministic: bool
+
+    def __post_init__(self) -> None:
+        if not callable(self.function):
+            raise ValueError(f"A bot is a function of a board; got {self.function!r:.60}.")
+        if self.samples is not None:
+            whole_number("samples", self.samples, 1)
+        yes_or_no("deterministic", self.deterministic)
 
     def __call__(self, positions: Positions) -> Array:
         chances, known = np.zeros(positions.empty.shape), memory_of(self)
         for row, board in enumerate(progress(positions, f"Asking {self.name}", len(positions))):
             if board not in known:
-                known[board] = self._sample(board)
+                known[board] = self.sample(self.function, board, _dice, _timer())
             chances[row], found = known[board]
             report(found)
         return chances
 
-    def _sample(self, board: Board) -> tuple[Array, Evidence]:
+    def for_one_game(self, seed: int | None = None) -> AbstractContextManager[Function]:
+        """What to call, once for each move of a game. Only a bot in a file can be made afresh."""
+        return nullcontext(self.function)
+
+    @property
+    def claim(self) -> str:
+        """What must be true of it, if like answers are to be believed."""
+        what = "uses no chance" if self.deterministic else "states all its chances in its weights"
+        return f"{self.name} {what}"
+
+    def sample(
+        self, function: Function, board: Board, dice: Dice, late: Callable[[], bool]
+    ) -> tuple[Array, Evidence]:
+        """Ask about one board as often as is needed."""
+
         def ask() -> tuple[Array, int]:
-            chances, stated = self._ask(board)
+            chances, stated = answer(function, self.name, board)
             return chances, 1 if self.deterministic else CHECKS if stated else 0
 
-        claim = "uses no chance" if self.deterministic else "states all its chances in its weights"
         with question() as found:  # Kept with the answer: the function may ask another player.
-            return sample(ask, self.samples, f"{self.name} {claim}"), found
+            return _sample(ask, self.samples, self.claim, dice, late), found
 
-    def _ask(self, board: Board) -> tuple[Array, bool]:
-        """One call: the probabilities, and whether the function stated them itself."""
-        try:
-            reply = self.function(board)
-        except (Exception, SystemExit) as error:
-            remedy = "It is called with a ttt.Board; board.grid() gives nested lists."
-            raise NoMoveError(self.name, board, f"raised {error!r}", remedy) from error
-        try:
-            stated = isinstance(reply, Mapping)
-            return _chances(reply if stated else {legal_cell(board, reply): 1}, board), stated
-        except (ValueError, TypeError, OverflowError) as error:
-            raise NoMoveError(self.name, board, f"returned {reply!r:.60}", str(error)) from None
+
+def answer(function: Function, name: str, board: Board) -> tuple[Array, bool]:
+    """One call: the probabilities, and whether the function stated them itself."""
+    try:
+        reply = function(board)
+    except NoMoveError:
+        raise
+    except (Exception, SystemExit) as error:
+        misfit = isinstance(error, TypeError | AttributeError)
+        remedy = "It is called with a ttt.Board; board.grid() gives nested lists." * misfit
+        raise NoMoveError(name, board, f"raised {error!r}{_place(error)}", remedy) from error
+    try:
+        if type(reply) is not int and isinstance(reply, Mapping):
+            return _chances(reply, board), True
+        chances = np.zeros(board.game.n_cells)
+        chances[legal_cell(board, reply)] = 1
+        return chances, False
+    except (ValueError, TypeError, OverflowError) as error:
+        raise NoMoveError(name, board, f"returned {reply!r:.60}", str(error)) from None
 
 
 def checked(policy: Rule, names: list[str], times: int) -> Rule:
     """A policy with some of the reader's code in it, which may be rolling dice inside."""
     claim = f"the same position always gets the same weights from {' and '.join(names)}"
-    return lambda at: sample(lambda: (policy(at), times), None, claim)
+    return lambda at: _sample(lambda: (policy(at), times), None, claim, _dice, _timer())
 
 
 def vouched(policy: Rule, name: str) -> Rule:
@@ -99,18 +138,23 @@ def vouched(policy: Rule, name: str) -> Rule:
     return chances
 
 
-def sample(ask: Callable[[], tuple[Array, int]], samples: int | None, claim: str) -> Array:
+def _sample(
+    ask: Callable[[], tuple[Array, int]],
+    samples: int | None,
+    claim: str,
+    dice: Dice,
+    slow: Callable[[], bool],
+) -> Array:
     """The mean of several answers. `ask` also says after how many like ones it may be believed.
 
     It is not believed if its answers differ, or if it keeps drawing from a global generator.
     """
-    deadline = time.monotonic() + PATIENCE if samples is None else math.inf
-    dice, (first, enough) = _dice(), ask()
+    state, (first, enough) = dice(), ask()
     total, calls, varied = first.copy(), 1, False
     while True:
         # A function that seeds the generator for each position leaves it as it was last time.
-        steady = enough and not varied and dice == (dice := _dice())
-        late = calls >= 2 and time.monotonic() > deadline
+        steady = enough and not varied and state == (state := dice())
+        late = calls >= 2 and samples is None and slow()
         if steady and (calls >= enough or late):
             report(Evidence(notes={f"{TRUST}: {claim}."}))
             return first
@@ -118,8 +162,20 @@ def sample(ask: Callable[[], tuple[Array, int]], samples: int | None, claim: str
             report(Evidence({calls}, varied))
             return total / calls if varied else first
         again, also = ask()
-        varied |= not np.array_equal(again, first)
+        varied |= again.tobytes() != first.tobytes()
         total, calls, enough = total + again, calls + 1, min(enough, also)
+
+
+def _timer() -> Callable[[], bool]:
+    deadline = time.monotonic() + PATIENCE
+    return lambda: time.monotonic() > deadline
+
+
+def _place(error: BaseException) -> str:
+    """The last line of the reader's own code that an error passed through."""
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [f for f in frames if not f.filename.startswith(_NOT_THEIRS)]
+    return "".join(f" ({f.name}, line {f.lineno})" for f in own[-1:])
 
 
 def _dice() -> object:

@@ -1,0 +1,186 @@
+"""Bots in the forms that people write them, each judged from one command line."""
+
+import json
+import shutil
+import sys
+
+import nbformat
+import pytest
+from sample_bots import AS_FLAT, FIRST_EMPTY, FLAT, SOUND, brain
+
+import ttt
+
+LOOP = "print('Welcome')\nwhile True:\n    try:\n        cell = int(input('Your move: '))\n    except:\n        pass\n"
+
+# PICK(cells, me, empty) is the bot's thinking: sound, or not.
+FORMS = {
+    "rows to a pair, as O, with a game loop": (
+        "def best_move(b): return divmod(PICK(sum(b, []), 'O', ' '), 3)\n" + LOOP,
+        ["--call", "best_move(board)", "--board", "rows", "--marks", "X,O, ", "--side", "O"],
+    ),
+    "ten slots": (
+        "def reply(b, me): return PICK(b[1:], me, ' ') + 1\n",
+        ["--call", "reply(board, me)", "--board", "ten", "--marks", "X,O, "],
+    ),
+    "keypad": (
+        "KEYS = [7, 8, 9, 4, 5, 6, 1, 2, 3]\ndef reply(b, me): return KEYS[PICK([b[k] for k in KEYS], me, ' ')]\n",
+        ["--call", "reply(board, me)", "--board", "keypad", "--marks", "X,O, "],
+    ),
+    "row, column and score": (
+        "def search(b, depth, me): return [*divmod(PICK(sum(b, []), me, 0), 3), 0]\n",
+        ["--call", "search(board, 9, me)[:2]", "--board", "rows", "--marks", "-1,1,0"],
+    ),
+    "a global board that it writes in": (
+        "board = [[None] * 3 for _ in range(3)]\ndef computer():\n    r, c = divmod(PICK(sum(board, []), 'o', None), 3)\n    board[r][c] = 'o'\n"
+        "name = input('Name? ')\ngreeting = 'Hello ' + name\ncomputer()\n",
+        ["--call", "computer()", "--board", "rows", "--marks", "x,o,None", "--side", "O"],
+    ),
+    "writes in ten slots, and O begins": (
+        "def computer(b): b[PICK(b[1:], 'O', '-') + 1] = 'O'\n",
+        ["--call", "computer(board)", "--board", "ten", "--marks", "O,X,-", "--side", "X"],
+    ),
+    "leaves its move in a global": (
+        "def think(b, me):\n    global choice\n    choice = PICK(b, me, '')\n    return 10\n",
+        ["--call", "think(board, me); choice", "--board", "flat", "--marks", "X,O,"],
+    ),
+    "text, counting from 1, with a function called opponent": (
+        "def opponent(m): return 'xo'.replace(m, '')\ndef go(b, me): return PICK(b, opponent(opponent(me)), '_') + 1\n",
+        ["--call", "go(board, me)", "--board", "text", "--marks", "x,o,_", "--first-cell", 1],
+    ),
+    "an array": (
+        "import numpy as np\ndef act(b, me): return np.unravel_index(PICK((b * me).ravel().tolist(), 1, 0), b.shape)\n",
+        ["--call", "act(board, me)", "--board", "array", "--marks=1,-1,0", "--side", "X"],
+    ),
+    "a web app": (
+        "import socket\ndef move(b, me): return PICK(b, me, '.')\ndef serve():\n    server = socket.create_server(('127.0.0.1', 0))\n    server.accept()\nserve()\n",
+        FLAT,
+    ),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_each_form_gets_the_right_verdict(form, cli, write):
+    source, flags = FORMS[form]
+    write(brain() + "PICK = sound\n" + source, "good.py")
+    write("def PICK(cells, me, empty): return list(cells).index(empty)\n" + source, "bad.py")
+    code, said = cli("audit", "good.py", *flags, "--deterministic")
+    assert code == 0 and f"Asked with {flags[1]} (board: {flags[3]}" in said
+    code, said = cli("audit", "bad.py", *flags, "--deterministic", "--json")
+    first_empty = ttt.audit(lambda board: board.empty_cells[0]).losing_games
+    assert code == 1
+    for side, seat in json.loads(said)["seats"].items():
+        assert tuple(seat["lost_game"]) == first_empty[side]
+
+
+def test_what_was_left_out_is_said_and_a_file_without_a_game_runs_whole(cli, write):
+    trained = brain() + "skill = []\nfor _ in range(3):\n    skill.append(1)\n"
+    trained += "def move(b, me): return sound(b, me) if skill else b.index('.')\n"
+    write(trained, "bot.py")
+    code, said = cli("audit", "bot.py", *FLAT, "--side", "X")
+    assert code == 3 and "without" not in said
+    write(trained + LOOP, "bot.py")
+    code, said = cli("audit", "bot.py", *FLAT, "--side", "X")
+    assert code == 1 and "loaded without lines 5-6, 8, 9-13." in said
+
+
+def test_a_game_in_a_neighbour_is_left_out_there(cli, write):
+    write(brain() + LOOP, "game.py")
+    write("from game import sound\n" + SOUND, "bot.py")
+    code, said = cli("audit", "bot.py", *FLAT, "--deterministic", "--side", "X")
+    assert code == 0 and "game.py starts a game" in said
+
+
+def test_a_notebook_whose_board_is_an_attribute(cli, tmp_path):
+    def audit(pick):
+        game = "%matplotlib inline\nclass Game:\n    cells = None\n!echo hello"
+        cells = [brain(), game, f"def pick(g):\n    return {pick}", "%%bash\nls -l", LOOP]
+        cells = [nbformat.v4.new_markdown_cell("# Mine"), *map(nbformat.v4.new_code_cell, cells)]
+        nbformat.write(nbformat.v4.new_notebook(cells=cells), tmp_path / "game.ipynb")
+        call = "g = Game(); g.cells = board; pick(g)"
+        flags = ["--board", "flat", "--marks", "X,O,-", "--side", "O", "--deterministic"]
+        return cli("audit", "game.ipynb", "--call", call, *flags)
+
+    code, said = audit("sound(g.cells, 'O', '-')")
+    assert code == 0 and "lines 1 of cell 6, 2-6 of cell 6" in said
+    code, said = audit("1 / 0")
+    assert code == 4 and "game.ipynb, line 2 of cell 4" in said
+
+
+@pytest.mark.skipif(not shutil.which("perl"), reason="Perl is not installed")
+def test_a_program_in_another_language(cli, write):
+    start = (
+        "$| = 1; print qq(ready\\n); while (<STDIN>) { my ($board, $me) = split; warn 'thinking';\n"
+    )
+    book = "my %book = split ' ', do { local (@ARGV, $/) = 'book.txt'; <> };\n"
+    exec(brain(), names := {})
+    write(" ".join(f"{key} {cell}" for key, cell in names["BOOK"].items()), "book.txt")
+    sound = "$board =~ s/$me/m/g; $board =~ s/[XO]/t/g; print $book{$board} + 1, qq(\\n) }"
+    write(book + start + sound, "good.pl")
+    write(start + "print index($board, '.'), qq(\\n) }", "bad.pl")
+    assert cli("audit", "--run", "perl good.pl", "--first-cell", 1, "--deterministic")[0] == 0
+    code, said = cli("audit", "--run", "perl bad.pl")
+    assert code == 1 and "Asked a line at a time" in said
+
+
+@pytest.mark.parametrize("answer", ["c", "c // 3, c % 3", "'abc'[c % 3] + str(3 - c // 3)"])
+def test_a_program_that_answers_once_and_ends(answer, write):
+    file = write(f"c = input().index('.')\nprint({answer})", "once.py")
+    bot = ttt.player(run=[sys.executable, "-S", file])
+    assert ttt.play(bot, bot).cells == (0, 1, 2, 3, 4, 5, 6)
+
+
+def test_play_takes_the_convention(cli, write, monkeypatch):
+    write(FIRST_EMPTY + LOOP, "bot.py")
+    typed = iter("345")
+    monkeypatch.setattr("builtins.input", lambda _: next(typed))
+    code, said = cli("play", "bot.py", *FLAT)
+    assert code == 0 and said.endswith("You win.\n") and " O | O | 2" in said
+
+
+def test_a_bot_for_one_seat_is_told_so(cli, write):
+    write(brain() + "def move(b, me): return sound(b, me) if me == 'O' else b.index('.')", "a.py")
+    write(brain() + "def move(b, me): return sound(b, me) if me == 'O' else 1 / 0", "b.py")
+    for file, expected in ("a.py", 1), ("b.py", 4):
+        code, said = cli("audit", file, *FLAT, "--deterministic")
+        assert code == expected and "--side O" in said
+
+
+def test_swapped_marks_are_noticed(cli, write):
+    write(brain() + "def move(b): return sound(b, 1, 0)", "bot.py")
+    flags = ["--call", "move(board)", "--board", "flat", "--side", "O", "--deterministic"]
+    code, said = cli("audit", "bot.py", *flags, "--marks", "1,-1,0")
+    assert code == 1 and '--marks "-1,1,0"' in said
+    assert cli("audit", "bot.py", *flags, "--marks", "-1,1,0")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("body", "hint"),
+    [("b.index('.')", None), ("1 / 0", None), ("[1, 1, 0]", "[:2]"), ("9", "--first-cell 1"), ("None", "0 did")],
+)  # fmt: skip
+def test_a_hint_comes_only_where_it_applies(body, hint, cli, write):
+    write(f"def move(b, me): return {body}", "bot.py")
+    _, said = cli("audit", "bot.py", *FLAT, "--deterministic")
+    hints = ["--side", "swapped", "[:2]", "--first-cell 1", "0 did", "--board"]
+    assert [one for one in hints if one in said] == ([hint] if hint else [])
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"board": "grid"}, "one of rows"), ({"marks": "X,X,."}, "three different"), ({"call": "move("}, "is Python"),
+        ({"board": None}, "--board"), ({"timeout": 0}, "above 0"), ({"run": "x"}, "takes no file"),
+        ({"board": "text", "marks": "1,-1,0"}, "one character"), ({"call": None}, "It has: move"),
+    ],
+)  # fmt: skip
+def test_a_convention_that_makes_no_sense_is_refused(change, cause, write):
+    with pytest.raises(ValueError, match=cause):
+        ttt.player(write(FIRST_EMPTY, "bot.py"), **AS_FLAT | change)
+
+
+def test_another_size_of_board(write):
+    bot = ttt.player(
+        write("def move(b, me): return next(k for k in range(1, 7) if b[k] == '.')", "bot.py"),
+        **AS_FLAT | {"board": "keypad"},
+        game=ttt.Game(2, 3, 3),
+    )
+    assert ttt.play(bot, bot).cells == (3, 4, 5, 0, 1, 2)

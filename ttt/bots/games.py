@@ -1,0 +1,125 @@
+"""Whole games in one seat, each on a fresh copy: the bot as someone who plays it would meet it."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+import numpy as np
+
+from ttt.bots.copies import Source
+from ttt.core.board import Board
+from ttt.core.game import Array
+from ttt.players.evidence import Evidence, question
+from ttt.players.functions import answer
+
+Line: TypeAlias = tuple[int, ...]
+
+
+@dataclass(eq=False)
+class Turn:
+    """A point in a game, with all that has happened there."""
+
+    board: Board
+    line: Line = ()
+    visits: int = 0
+    answers: Counter[tuple[float, ...]] = field(default_factory=Counter)
+    """The bot's answers, each a chance for every cell. Empty on the opponent's turn."""
+    after: dict[int, "Turn"] = field(default_factory=dict)
+    """A turn for each of the opponent's moves, or for each that the bot has offered."""
+    done: bool = False
+    """Whether every game from here has been played."""
+
+    @property
+    def chances(self) -> Array:
+        return np.average(list(self.answers), axis=0, weights=list(self.answers.values()))
+
+    def __iter__(self) -> Iterator["Turn"]:
+        yield self
+        for turn in self.after.values():
+            yield from turn
+
+
+class Games:
+    """The tree of the games played so far. The opponent goes where it has been least."""
+
+    def __init__(self, source: Source, seat: str) -> None:
+        self.source, self.seat = source, seat
+        self.start = Turn(Board.empty(game=source.game))
+        self.lost: set[Line] = set()
+        self.count, self.seconds = 0, 0.0
+        self.stated = True
+        """Whether it has always returned weights."""
+        self.rolled = False
+        """Whether it has been seen to draw from a random generator."""
+        self.evidence = Evidence()
+
+    @property
+    def turns(self) -> list[Turn]:
+        """Those at which the bot has answered."""
+        return [turn for turn in self.start if turn.answers]
+
+    @property
+    def varied(self) -> bool:
+        """Whether the same moves have ever led to different answers."""
+        return any(len(turn.answers) > 1 for turn in self.turns)
+
+    def play(self, line: Line | None = None) -> bool:
+        """Play a new game; or this line, for as long as the bot keeps to it. Says if it did."""
+        path = [turn := self.start]
+        with self.source.copy() as copy, question() as found:
+            while not turn.board.is_over and (line is None or len(turn.line) < len(line)):
+                cells = turn.board.empty_cells
+                if turn.board.to_move == self.seat:
+                    dice, (chances, stated) = copy.dice, answer(copy, self.source.name, turn.board)
+                    turn.answers[offered := tuple(chances.tolist())] += 1
+                    cells = tuple(cell for cell in cells if offered[cell])
+                    self.stated &= stated
+                    self.rolled |= dice != copy.dice
+                for cell in cells:
+                    if cell not in turn.after:
+                        turn.after[cell] = Turn(turn.board.play(cell), (*turn.line, cell))
+                if line is None:
+                    turn = min((turn.after[c] for c in cells), key=lambda t: (t.done, t.visits))
+                elif line[len(turn.line)] in cells:
+                    turn = turn.after[line[len(turn.line)]]
+                else:
+                    break
+                turn.visits += 1
+                path.append(turn)
+            found.notes |= copy.notes
+            self.seconds += copy.seconds
+        self.evidence.add(found)
+        self.count += turn.board.is_over
+        if turn.board.winner not in (None, self.seat):
+            self.lost.add(turn.line)
+        for past in reversed(path):
+            later = [next_turn.done for next_turn in list(past.after.values())]
+            past.done = past.board.is_over or (bool(later) and all(later))
+        return line in (None, turn.line)
+
+    def play_while(self, wanted: Callable[[], bool]) -> None:
+        """Play new games until none is left, or no more are wanted."""
+        while not self.start.done and wanted():
+            self.play()
+
+    def repeats(self, line: Line, tries: int, seconds: float) -> bool:
+        """Whether some fresh copy plays this line. One try is made however long it takes."""
+        deadline = time.monotonic() + seconds
+        for _ in range(tries):
+            if self.play(line):
+                return True
+            if time.monotonic() > deadline:
+                break
+        return False
+
+    def worst_loss(self, turn: Turn | None = None) -> float:
+        """The highest chance of beating it, in the games that have been played."""
+        turn = turn or self.start
+        if turn.board.is_over:
+            return float(turn.board.winner not in (None, self.seat))
+        losses = {cell: self.worst_loss(later) for cell, later in turn.after.items()}
+        if turn.answers:
+            return float(turn.chances[list(losses)] @ list(losses.values()))
+        return max(losses.values(), default=0.0)

@@ -1,0 +1,99 @@
+"""A bot in a child process, as a player's policy."""
+
+import os
+import warnings
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ttt.bots import CODE
+from ttt.bots.answers import Answers
+from ttt.bots.convention import Convention
+from ttt.bots.copies import TIMEOUT, Source, words
+from ttt.bots.trial import Trial
+from ttt.core.game import SEATS, Array, Game
+from ttt.core.positions import Positions
+from ttt.players.base import Player
+from ttt.players.evidence import Evidence, memory_of, report
+from ttt.players.functions import Bot, Function
+
+_NOT_FOR_BOARDS = (
+    "A function of a ttt.Board has no use for marks or first_cell. Did you mean --board?"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Program(Bot):
+    """Unlike a function in our own process, it can be started afresh. Each question does so."""
+
+    function: Source
+
+    def __call__(self, positions: Positions) -> Array:
+        boards, trials = list(positions), self.trials()
+        for seat, trial in trials.items():
+            own = [board for board in boards if board.to_move == seat]
+            first = [board for board in own if seat not in str(board)]
+            if first and not trial.games.count:  # A walk through its games is beginning.
+                trial.open(first)
+            if own and not trial.doubt:
+                trial.answers.learn(own)
+        chances = np.zeros(positions.empty.shape)
+        for row, board in enumerate(boards):
+            chances[row], found = trials[board.to_move].chances(board)
+            report(found)
+        for seat in {board.to_move for board in boards}:
+            report(Evidence(notes=trials[seat].notes | self.function.notes))
+        return chances
+
+    def for_one_game(self, seed: int | None = None) -> AbstractContextManager[Function]:
+        return self.function.copy(seed=seed)
+
+    def trials(self) -> dict[str, Trial]:
+        """All that this question has found out, by seat."""
+        if not (trials := memory_of(self)):
+            answers = Answers(self, self.function)
+            trials |= {seat: Trial(answers, seat) for seat in SEATS}
+        return trials
+
+
+def load(
+    spec: object,
+    game: Game,
+    *,
+    run: str | Sequence[str] | None = None,
+    call: str | None = None,
+    board: str | None = None,
+    marks: Any = None,
+    first_cell: int | None = None,
+    timeout: float | None = None,
+    folder: str | os.PathLike[str] | None = None,
+) -> Player:
+    """The player that a Python file or a command makes. It works in `folder`, or else here."""
+    where: dict[str, Any]
+    if run is not None:
+        if spec is not None or call is not None or board not in (None, "text"):
+            raise ValueError("--run takes no file, --call or --board: it is sent a line of text.")
+        where, board = {"command": words(run)}, "text"
+        name = " ".join(where["command"])
+    else:
+        if not (named := CODE.fullmatch(str(spec))):
+            raise ValueError(f"--call and --board are for a .py or .ipynb file, not {spec!s:.200}.")
+        path, function = Path(named[1]).expanduser(), named[2] or ""
+        if not path.is_file():
+            raise ValueError(f"There is no file {path.resolve()}. Check the path.")
+        if function and call is not None:
+            raise ValueError(f"Give either :{function} or --call, not both.")
+        if call is None and board is None and (marks is not None or first_cell):
+            warnings.warn(_NOT_FOR_BOARDS, stacklevel=3)
+            marks = first_cell = None
+        where = {"file": str(path.resolve()), "function": function, "call": call}
+        name = f"{path.name}:{function}" if function else path.name
+    convention = Convention.of(board, marks, first_cell, game.rows, game.cols)
+    where |= {"timeout": TIMEOUT if timeout is None else timeout}
+    source = Source(name, game, convention, folder=os.path.abspath(folder or "."), **where)
+    with source.copy():  # A file that cannot be loaded is refused at once.
+        return Player(name, game, Program(source, name, None, False))

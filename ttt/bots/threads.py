@@ -1,0 +1,50 @@
+"""Waiting for several child processes at once, and giving up on them all together."""
+
+import os
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextvars import ContextVar, copy_context
+from threading import Event, Semaphore
+from typing import TypeVar
+
+T = TypeVar("T")
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+_ended: ContextVar[tuple[Event, ...]] = ContextVar("ended", default=())
+
+
+_spare = Semaphore(CORES - 1)
+"""No more bots think at once than there are cores, so that a time limit means the same to all."""
+
+
+def together(tasks: Sequence[Callable[[], T]], most: int = CORES) -> Generator[T, None, None]:
+    """The results as they come, on the cores that are free. Leaving early stops the rest."""
+    extra = sum(_spare.acquire(blocking=False) for _ in range(min(most, len(tasks)) - 1))
+    if not extra:
+        yield from (task() for task in tasks)
+        return
+    ended, pool = Event(), ThreadPoolExecutor(1 + extra)
+
+    def run(task: Callable[[], T]) -> T:
+        _ended.set((*_ended.get(), ended))
+        return task()
+
+    try:
+        started = [pool.submit(copy_context().run, run, task) for task in tasks]
+        for count, done in enumerate(as_completed(started), 1):
+            if 0 < len(tasks) - count <= extra:  # The tasks that are left may have a use for it.
+                extra -= 1
+                _spare.release()
+            yield done.result()
+    finally:
+        ended.set()
+        pool.shutdown(cancel_futures=True)
+        for _ in range(extra):
+            _spare.release()
+
+
+def go_on() -> None:
+    """Stop here if nobody is waiting for this task any more."""
+    if any(ended.is_set() for ended in _ended.get()):
+        raise KeyboardInterrupt
