@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -c constraints.txt
 AS_ROOT := $(if $(filter 0,$(shell id -u)),--allow-root)
 
-.PHONY: study lab test lint bench data
+.PHONY: study lab test lowest lint bench data
 
 study: .venv/.study  # Options go in ARGS: make study ARGS="03 --seed 1"
 	$(BIN)/ttt study $(ARGS)
@@ -14,7 +14,13 @@ lab: .venv/.lab
 
 test: .venv/.test .venv/.dask
 	@$(MAKE) --silent .venv/.peers || echo "OpenSpiel is not available here; its tests will be skipped."
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses logical --dist worksteal $(ARGS)
+
+lowest: | $(BIN)/uv  # One notebook, at the lowest versions that pyproject.toml allows.
+	rm -rf .venv/lowest
+	$(BIN)/uv venv --quiet --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct -r pyproject.toml -e .
+	PYTHONDONTWRITEBYTECODE= .venv/lowest/bin/ttt study 08 --quick --out .venv/lowest/reports
 
 lint: .venv/.test
 	$(BIN)/ruff check .

@@ -13,11 +13,11 @@ dependencies:
   - joblib>=1.5
   - jupyterlab>=4.2
   - matplotlib-base>=3.10
-  - nbconvert>=7.16
+  - nbconvert>=7.16.5
   - numpy>=2.0
   - pandas>=2.2
   - papermill>=2.6
-  - psutil>=5.9
+  - psutil>=5.9.4
   - scikit-learn>=1.7
   - threadpoolctl>=3.5
   - tqdm>=4.66

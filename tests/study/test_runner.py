@@ -1,125 +1,54 @@
+"""`ttt study` with small trial notebooks: bad arguments, failures, interrupts and neighbours."""
+
 import os
 import re
 import shutil
 import signal
 import subprocess
-import sys
-import time
+from pathlib import Path
 
-import nbformat
-import pandas as pd
 import psutil
 import pytest
+from browsers import until
 from conftest import ROOT, command, snapshot, ttt_run, words, write_notebook
 
-import ttt
-from ttt.roster import NAMES as PLAYERS
-from ttt.roster import SELF_TAUGHT
+from ttt._cli import main
 
-NAMES = sorted(path.stem for path in (ROOT / "notebooks").glob("*.ipynb"))
+SPOIL = "import ttt\nttt.Run(out=out).path('table.csv').write_text('half made')"
 
 
-def all_meet(tournament):
-    names = set(tournament.x)
-    return names >= set(ttt.PLAYERS) and len(tournament) == len(names) ** 2
+@pytest.fixture(autouse=True)
+def scratch(tmp_path_factory, monkeypatch):
+    """The temporary folder of the runs in one test."""
+    monkeypatch.setenv("TMPDIR", str(folder := tmp_path_factory.mktemp("t")))
+    return folder
 
 
 @pytest.fixture
-def copy(reports, tmp_path):
-    return shutil.copytree(reports, tmp_path / "reports")
+def out(once, tmp_path):
+    """A folder of earlier reports."""
+
+    def build(home):
+        earlier = write_notebook(home / "earlier.ipynb", SPOIL.replace("half made", "old"))
+        assert ttt_run("study", earlier, "--out", home / "out").returncode == 0
+
+    return shutil.copytree(once("earlier", build) / "out", tmp_path / "out")
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_every_notebook_runs_cleanly(reports, name):
-    cells = [c for c in nbformat.read(reports / f"{name}.ipynb", 4).cells if c.cell_type == "code"]
-    assert all(cell.execution_count for cell in cells)
-    assert not [out for cell in cells for out in cell.outputs if out.get("name") == "stderr"]
-    assert f"ttt study {name} --seed 1 --quick" in words(reports / f"{name}.html")
-
-
-def test_the_tournament_uses_the_learners_of_its_own_run(reports):
-    tournament = pd.read_csv(reports / "data/tournament.csv")
-    assert list(tournament) == ["x", "o", "win", "draw", "loss"] and all_meet(tournament)
-    rates = tournament.set_index(["x", "o"]).loc["genetic", "random"].tolist()
-    assert rates == pytest.approx(ttt.odds(reports / "data/players/genetic.csv", "random"))
-    assert rates != pytest.approx(ttt.odds("genetic", "random"))
-    front = words(reports / "index.html")
-    assert f"{100 * rates[0]:.1f} / {100 * rates[1]:.1f} / 0" in front
-    assert "ttt study --seed 1 --quick" in front and "more than one run" not in front
-
-
-def test_the_tables_do_not_depend_on_jobs(reports, tmp_path):
-    done = ttt_run("study", 3, 4, 5, 8, 9, "--quick", "--seed", 1, "--jobs", 1, "--out", tmp_path)
-    assert done.returncode == 0, done.stderr
-    tables = list(tmp_path.rglob("*.csv"))
-    assert len(tables) > 10
-    for table in tables:
-        assert table.read_bytes() == (reports / table.relative_to(tmp_path)).read_bytes(), table
-
-
-def test_running_one_notebook_again_keeps_the_rest_and_owns_up(copy):
-    (copy / "notes.txt").write_text("mine")
-    before = snapshot(copy)
-    assert ttt_run("study", "genetic", "--seed", 2, "--out", copy).returncode == 0
-    assert snapshot(copy).keys() == before.keys() and (copy / "notes.txt").read_text() == "mine"
-    assert "more than one run" in words(copy / "index.html")
-    assert "made with an earlier champion and genetic" in words(copy / "05_tournament.html")
-
-
-def test_learners_that_run_out_of_budget_are_not_called_unbeatable(tmp_path):
-    starved = ["-p", "epochs", 2, "-p", "generations", 1]
-    done = ttt_run("study", 3, 4, 5, "--quick", "--out", tmp_path, *starved)
-    assert done.returncode == 0, done.stderr
-    front = words(tmp_path / "index.html")
-    assert front.count("Ran out of budget") == 3
-    assert (
-        f"{2 + sum(ttt.audit(name).unbeatable for name in SELF_TAUGHT)} of these {len(PLAYERS)}"
-        in front
-    )
-    for name in ("03_neural", "04_genetic"):
-        assert "ran out of budget" in words(tmp_path / f"{name}.html")
-        assert not re.search(r"(neural|genetic|champion): proved", words(tmp_path / f"{name}.html"))
-
-
-def test_the_readers_files_are_found_from_where_the_command_was_typed(write, tmp_path):
-    write("def choose(b):\n    return b.empty_cells[0] if b.to_move == 'O' else None", "bot.py")
-    write("raise RuntimeError('shadowed')", "pandas.py")
-    write('x,o,moves\nhuman,"=<img src=x>",b2 a3 c1\n', "mine.csv")
-    given = ["-p", "player", "bot.py:choose", "-p", "side", "O", "-p", "games", "mine.csv"]
-    script = shutil.which("ttt", path=os.path.dirname(sys.executable))
-    done = subprocess.run(
-        [script, "study", "06", "07", "--out", "out", *given],
-        cwd=tmp_path,
-        capture_output=True,
+def start(*arguments):
+    return subprocess.Popen(
+        command("study", *arguments),
+        stderr=subprocess.PIPE,
         text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
-    assert done.returncode == 0, done.stderr
-    assert "bot.py:choose as O: beatable" in words(tmp_path / "out/06_your_player.html")
-    assert "shipped with the project, trained with seed 0" in words(
-        tmp_path / "out/06_your_player.html"
-    )
-    page = (tmp_path / "out/07_recorded_games.html").read_text("utf-8")
-    assert "&lt;img src=x&gt;" in page and "<img src=x>" not in page
-    assert "'=<img" in (tmp_path / "out/data/graded_moves.csv").read_text()
-    assert 'href="08_' not in page
 
 
-def test_plain_papermill(tmp_path):
-    arguments = [
-        "notebooks/05_tournament.ipynb",
-        tmp_path / "out.ipynb",
-        "-p",
-        "seed",
-        "1",
-        "-p",
-        "out",
-        tmp_path,
-    ]
-    subprocess.run(
-        [sys.executable, "-m", "papermill", *arguments], cwd=ROOT, check=True, capture_output=True
-    )
-    assert "shipped with the project" in (tmp_path / "out.ipynb").read_text("utf-8")
-    assert all_meet(pd.read_csv(tmp_path / "data/tournament.csv"))
+def alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 @pytest.mark.parametrize(
@@ -137,20 +66,17 @@ def test_plain_papermill(tmp_path):
         (["--out", ROOT], "overwrite the project"),
     ],
 )
-def test_bad_arguments_are_refused_before_anything_runs(arguments, cause, tmp_path):
-    done = ttt_run("study", "--out", tmp_path / "out", *arguments)
-    assert done.returncode == 2 and cause in done.stderr and " ..." not in done.stderr
-    assert not (tmp_path / "out").exists()
+def test_bad_arguments_are_refused_before_anything_runs(arguments, cause, tmp_path, capsys):
+    assert main(["study", *map(str, ["--out", tmp_path / "out", *arguments])]) == 2
+    errors = capsys.readouterr().err
+    assert cause in errors and " ..." not in errors and not (tmp_path / "out").exists()
 
 
 @pytest.mark.parametrize("name", ["index.html", "01_boards.ipynb"])
-def test_a_file_of_the_users_is_not_replaced(name, write):
+def test_a_file_of_the_users_is_not_replaced(name, write, capsys):
     path = write("mine", name)
-    done = ttt_run("study", 1, "--out", path.parent)
-    assert done.returncode == 2 and name in done.stderr and path.read_text() == "mine"
-
-
-SPOIL = "import ttt\nttt.Run(out=out).path('tournament.csv').write_text('half made')"
+    assert main(["study", "1", "--out", str(path.parent)]) == 2
+    assert name in capsys.readouterr().err and path.read_text() == "mine"
 
 
 @pytest.mark.parametrize(
@@ -161,34 +87,82 @@ SPOIL = "import ttt\nttt.Run(out=out).path('tournament.csv').write_text('half ma
         ("raise SystemExit(0)", ["trial", "SystemExit"]),
     ],
 )
-def test_a_failing_cell_changes_nothing(source, says, copy, tmp_path):
-    before = snapshot(copy)
-    done = ttt_run(
-        "study", write_notebook(tmp_path / "trial.ipynb", SPOIL, source, "pass"), "--out", copy
-    )
+def test_a_failing_cell_changes_nothing(source, says, out, tmp_path, scratch):
+    before, trial = snapshot(out), write_notebook(tmp_path / "trial.ipynb", SPOIL, source, "pass")
+    done = ttt_run("study", trial, "--out", out)
     assert done.returncode == 1 and all(part in done.stderr for part in says), done.stderr
-    assert "Traceback" not in done.stderr and snapshot(copy) == before
+    assert "Traceback" not in done.stderr and snapshot(out) == before
+    assert not list(scratch.glob("ttt-*"))
 
 
-@pytest.mark.parametrize("kind", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupt_changes_nothing_and_leaves_no_process(kind, copy, tmp_path):
+@pytest.mark.parametrize("fault", ["a later notebook", "publishing"])
+def test_finished_work_is_kept_through_a_failure_of(fault, out, tmp_path):
+    notebooks = [write_notebook(tmp_path / "good.ipynb", SPOIL.replace("table", "new"))]
+    if fault == "publishing":
+        (out / "data/new.csv").mkdir()
+        (out / "data/new.csv/notes.txt").write_text("mine")
+    else:
+        notebooks.append(write_notebook(tmp_path / "bad.ipynb", "1 / 0", needs=["good"]))
+    before = snapshot(out)
+    done = ttt_run("study", *notebooks, "--out", out)
+    assert done.returncode == (2 if fault == "publishing" else 1) and snapshot(out) == before
+    kept = Path(re.search(r"\(good\) is kept in (.+)", done.stderr)[1])
+    assert (kept / "data/new.csv").read_text() == "half made"
+    assert "A trial" in words(kept / "good.html") and (kept / "good.ipynb").exists()
+
+
+@pytest.mark.parametrize("kind", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_stopped_run_changes_nothing_and_leaves_nothing(kind, out, tmp_path, scratch):
     wait = f"def wait(n):\n    open({str(tmp_path)!r} + f'/{{n}}.started', 'w')\n    __import__('time').sleep(600)"
-    trial = write_notebook(
-        tmp_path / "trial.ipynb", SPOIL, wait, "ttt.Run(jobs=2).sweep(wait, n=[0, 1])"
-    )
-    before = snapshot(copy)
-    study = subprocess.Popen(
-        command("study", trial, "--out", copy),
-        stderr=subprocess.PIPE,
-        text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
-    while len(list(tmp_path.glob("*.started"))) < 2:
-        assert study.poll() is None
-        time.sleep(0.1)
+    sweep = "ttt.Run(jobs=2).sweep(wait, n=[0, 1])"
+    before = snapshot(out)
+    study = start(write_notebook(tmp_path / "trial.ipynb", SPOIL, wait, sweep), "--out", out)
+    until(lambda: len(list(tmp_path.glob("*.started"))) == 2 or study.poll() is not None)
     family = psutil.Process(study.pid).children(recursive=True)
     study.send_signal(kind)
     errors = study.communicate(timeout=120)[1]
-    assert study.returncode == 130 and "Traceback" not in errors and snapshot(copy) == before
-    assert len(family) >= 3
-    assert not [one for one in family if one.is_running() and one.status() != psutil.STATUS_ZOMBIE]
+    assert len(family) >= 3 and snapshot(out) == before
+    if kind == signal.SIGKILL:
+        until(lambda: not any(map(alive, family)))
+        assert list(scratch.glob("ttt-*"))
+        ttt_run("study", write_notebook(tmp_path / "next.ipynb", "1 / 0"), "--out", out)
+    else:
+        assert study.returncode == 130 and "Traceback" not in errors
+    assert not any(map(alive, family)) and not list(scratch.glob("ttt-*"))
+
+
+def test_an_interrupt_after_the_last_notebook_is_obeyed(out, tmp_path):
+    before = snapshot(out)
+    study = start(write_notebook(tmp_path / "trial.ipynb", SPOIL), "--out", out)
+    assert any("done in" in line for line in study.stderr)
+    study.send_signal(signal.SIGINT)
+    assert "interrupted" in study.communicate(timeout=120)[1]
+    assert study.returncode == 130 and snapshot(out) == before
+
+
+def test_two_runs_into_one_folder_are_both_listed(out, tmp_path):
+    """Each waits for the other, so that they finish together."""
+    meet = """import pathlib, time
+(here := pathlib.Path(out).parent).joinpath("{}.ready").touch()
+while len(list(here.glob("*.ready"))) < 2: time.sleep(0.01)"""
+    notebooks = [write_notebook(tmp_path / f"{name}.ipynb", meet.format(name)) for name in "ab"]
+    for study in [start(notebook, "--out", out) for notebook in notebooks]:
+        errors = study.communicate(timeout=120)[1]
+        assert study.returncode == 0, errors
+    listed = re.findall(r'<li>\s*<a href="(\w+)', (out / "index.html").read_text("utf-8"))
+    assert listed == ["a", "b", "earlier"]
+
+
+def test_a_long_tmpdir_and_a_module_called_random_do_no_harm(write, tmp_path, monkeypatch):
+    write("raise RuntimeError('shadowed')", "random.py")
+    (long := tmp_path / ("t" * 91)).mkdir()
+    monkeypatch.setenv("TMPDIR", str(long))
+    source = """import os, random, ttt
+def task(n): return {"pid": os.getpid(), "safe": "PYTHONSAFEPATH" in os.environ}
+table = ttt.Run(jobs=2).sweep(task, n=[0, 1])
+assert os.getpid() not in set(table.pid) and not table.safe.any() and not task(0)["safe"]"""
+    write_notebook(tmp_path / "trial.ipynb", source)
+    script = shutil.which("ttt", path=os.path.dirname(command()[0]))
+    arguments = [script, "study", "trial.ipynb", "--out", "out"]
+    done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

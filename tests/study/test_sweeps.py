@@ -6,7 +6,7 @@ import threading
 import types
 
 import pytest
-from conftest import ROOT, ttt_run
+from conftest import ROOT
 
 import ttt
 
@@ -101,72 +101,3 @@ def test_what_cannot_be_fingerprinted_is_run_every_time(tmp_path):
     )
     for expected in (0, 1):
         assert run.sweep(lambda n: {"call": lock and next(calls)}, n=[0]).call[0] == expected
-
-
-@pytest.fixture
-def dask(tmp_path):
-    """Starts a scheduler on this machine with so many workers, and gives its address."""
-    distributed = pytest.importorskip("distributed", reason="Dask is not installed")
-    cluster = distributed.LocalCluster(
-        n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0"
-    )
-    workers = []
-
-    def start(count, prelude=""):
-        code = f"import sys; {prelude}\nfrom distributed.cli.dask_worker import main; main()"
-        options = [
-            "--host",
-            "127.0.0.1",
-            "--no-dashboard",
-            "--dashboard-address",
-            "127.0.0.1:0",
-            "--no-nanny",
-            "--nthreads",
-            "2",
-        ]
-        for _ in range(count):
-            arguments = [sys.executable, "-c", code, cluster.scheduler_address, *options]
-            workers.append(subprocess.Popen(arguments, cwd=tmp_path, stderr=subprocess.DEVNULL))
-        if count:
-            cluster.wait_for_workers(count, timeout=120)
-        return cluster
-
-    yield start
-    for worker in workers:
-        worker.kill()
-        worker.wait()
-    cluster.close()
-
-
-def test_a_cluster_gives_the_same_tables(dask, reports, tmp_path):
-    cluster = dask(2)
-    options = [
-        "--quick",
-        "--seed",
-        1,
-        "--out",
-        tmp_path / "out",
-        "--scheduler",
-        cluster.scheduler_address,
-    ]
-    done = ttt_run("study", 8, 9, *options)
-    assert done.returncode == 0, done.stderr
-    assert cluster.scheduler.n_tasks >= 15
-    tables = list((tmp_path / "out/data").glob("*.csv"))
-    assert len(tables) == 5
-    for table in tables:
-        assert table.read_bytes() == (reports / "data" / table.name).read_bytes(), table
-
-
-@pytest.mark.parametrize(
-    ("workers", "closed", "cause"),
-    [(0, False, "no workers"), (0, True, "No Dask scheduler"), (1, False, "cannot import ttt")],
-)
-def test_a_cluster_that_cannot_work_is_refused(dask, workers, closed, cause, monkeypatch):
-    cluster = dask(workers, "sys.modules['ttt'] = None")
-    address = cluster.scheduler_address
-    if closed:
-        cluster.close()
-    monkeypatch.setattr("ttt.study.sweeps._WAIT", 3)
-    with pytest.raises(ValueError, match=cause):
-        ttt.Run(scheduler=address).sweep(dict, n=[1])

@@ -15,7 +15,7 @@ from uuid import uuid4
 
 import papermill
 import psutil
-from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 from papermill.translators import PythonTranslator, papermill_translators
@@ -30,7 +30,12 @@ from ttt.study.steps import Step
 _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
-_KERNEL_OPTIONS = [
+_KERNEL = [
+    *(sys.executable, "-P", "-c"),
+    # Nobody will use the debugger, which is a third of a kernel's start-up.
+    "import sys; sys.modules['debugpy'] = None; import ipykernel.kernelapp as app; "
+    "app.launch_new_instance()",
+    *("-f", "{connection_file}"),
     "--InteractiveShellApp.ignore_cwd=True",  # A user's random.py must not shadow the real one.
     "--IPKernelApp.capture_fd_output=False",
     "--HistoryManager.enabled=False",
@@ -129,18 +134,18 @@ def _kernel_manager(stage: Path, name: str) -> type[AsyncKernelManager]:
     }
 
     class Manager(AsyncKernelManager):
+        # This same Python, whatever other kernels are installed.
+        kernel_spec = KernelSpec(argv=_KERNEL, language="python")
+
         def __init__(self, **options: Any) -> None:
-            # With no folders to search, the only kernel is the one that runs this same Python.
-            super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
+            super().__init__(**options)
             socket = stage.parent / uuid4().hex[:8]
             # Kernels that start together can race for a TCP port, so that is the second choice.
             if os.name == "posix" and len(bytes(socket)) <= _LONGEST_SOCKET_PATH:
                 self.transport, self.ip = "ipc", str(socket)
 
         async def start_kernel(self, **_: Any) -> None:  # type: ignore[override]
-            await super().start_kernel(
-                env=environment, extra_arguments=_KERNEL_OPTIONS, stdout=DEVNULL, stderr=DEVNULL
-            )
+            await super().start_kernel(env=environment, stdout=DEVNULL, stderr=DEVNULL)
 
     return Manager
 

@@ -71,7 +71,7 @@ def run_study(names: Sequence[str], options: Run, typed: Mapping[str, str]) -> P
                 require_ours(out, ours)  # The reader may have saved a file there since.
                 render_site(pages, stage, out)
                 publish(stage, out)
-        except (NotebookError, ValueError) as error:
+        except (NotebookError, ValueError, OSError) as error:
             raise StudyError(f"{error}\n\nNo report was changed.{_kept(pages, stage)}") from error
     return out / "index.html"
 

@@ -3,6 +3,9 @@
 import contextlib
 import contextvars
 import json
+import os
+import threading
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
 from pathlib import Path
@@ -10,6 +13,7 @@ from typing import Any
 
 import joblib
 import pandas as pd
+import psutil
 from threadpoolctl import threadpool_limits
 
 from ttt._paths import write_whole
@@ -20,6 +24,8 @@ Task = Callable[..., Mapping[str, Any]]
 
 _WAIT = 10
 """Seconds to wait for a scheduler, and then for its first worker."""
+
+_SAFE_PATH = "PYTHONSAFEPATH"
 
 
 def sweep(
@@ -70,8 +76,37 @@ def _workers(jobs: int, scheduler: str) -> Iterator[None]:
         with cluster(scheduler), joblib.parallel_config("dask", n_jobs=-1):
             yield
     else:
-        with joblib.parallel_config("loky", n_jobs=jobs, inner_max_num_threads=1):
+        begin = {"initializer": _begin_work, "initargs": (os.getpid(), _SAFE_PATH in os.environ)}
+        with (
+            _safe_path() if jobs > 1 else contextlib.nullcontext(),
+            joblib.parallel_config("loky", n_jobs=jobs, inner_max_num_threads=1, **begin),
+        ):
             yield
+
+
+@contextlib.contextmanager
+def _safe_path() -> Iterator[None]:
+    """Workers start with `python -m`, and would take a reader's random.py for the real one."""
+    with contextlib.ExitStack() as stack:
+        if _SAFE_PATH not in os.environ:
+            os.environ[_SAFE_PATH] = "1"
+            stack.callback(os.environ.pop, _SAFE_PATH)
+        yield
+
+
+def _begin_work(parent: int, keep_safe_path: bool) -> None:
+    """In a worker: let the programs that it runs start as usual, and do not outlive a kill."""
+    if not keep_safe_path:
+        os.environ.pop(_SAFE_PATH, None)
+
+    def watch() -> None:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 @contextlib.contextmanager
