@@ -1,6 +1,9 @@
 """A notebook's own code, for tests that hold it to something."""
 
+import html
+
 import nbformat
+import papermill
 from conftest import ROOT
 
 NOTEBOOKS = {path.stem: path for path in sorted((ROOT / "notebooks").glob("*.ipynb"))}
@@ -23,3 +26,26 @@ def recipe(number, **parameters):
             exec(compile(cell.source, number, "exec"), names)
             names |= parameters if "parameters" in tags(cell) else {}
     return names
+
+
+def execute(notebook, folder, **parameters):
+    """Run a notebook in a real kernel, from a folder of its own."""
+    return papermill.execute_notebook(
+        notebook, None, {"quick": True, **parameters}, cwd=folder, progress_bar=False
+    )
+
+
+def shown(cell):
+    """All the text of a cell's outputs."""
+    parts = [
+        out.get("text") or "\n".join(map(str, out.get("data", {}).values()))
+        for out in cell.get("outputs", ())
+    ]
+    return html.unescape("\n".join(parts))
+
+
+def answer(notebook):
+    """Its last conclusion."""
+    outputs = [out for cell in notebook.cells for out in cell.get("outputs", ())]
+    found = [out.metadata.ttt.answer for out in outputs if "ttt" in out.get("metadata", {})]
+    return html.unescape(found[-1])

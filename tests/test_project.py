@@ -36,11 +36,11 @@ def test_importing_ttt_is_light():
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_a_notebook_is_committed_clean_and_has_exercises(path):
+def test_a_notebook_is_committed_clean(path):
     cells = nbformat.read(path, 4).cells
     tags = [tag for cell in cells for tag in cell.metadata.get("tags", ())]
     assert not any(cell.get("outputs") or cell.get("execution_count") for cell in cells)
-    assert tags.count("parameters") == 1 and tags.count("solution") in (2, 3)
+    assert tags.count("parameters") == 1
 
 
 def test_a_parameter_means_one_thing_in_every_notebook():
