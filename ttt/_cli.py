@@ -223,5 +223,6 @@ def _add_reading(command: argparse.ArgumentParser) -> None:
     add("--first-cell", type=int, choices=(0, 1), help="its number for the top left cell")
     add("--run", metavar="COMMAND", help="a program that is sent XO..X.... O, and prints a cell")
     add("--timeout", type=_seconds, metavar="SECONDS", help="for each move (default: 60)")
-    add("--values", action="store_true", default=None, help="a table holds values, not chances")
+    add("--values", action="store_const", const=True, help="a table holds values: play the highest")
+    add("--weights", action="store_const", const=False, dest="values", help="it holds chances")
     add("--to-move", type=str.upper, choices=("X", "O"), help="where a table leaves it open")

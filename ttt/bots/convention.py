@@ -65,7 +65,8 @@ class Convention(NamedTuple):
 
     def lay_out(self, text: str) -> Any:
         """A new board in the bot's shape, which it is free to change."""
-        cells = [self.marks["XO.".index(letter)] for letter in text]
+        x, o, empty = self.marks
+        cells = [x if letter == "X" else o if letter == "O" else empty for letter in text]
         if self.shape in ("flat", "text"):
             return cells if self.shape == "flat" else "".join(cells)
         if self.shape in ("ten", "keypad"):
@@ -79,7 +80,7 @@ class Convention(NamedTuple):
 
     def read(self, reply: Any, text: str) -> int | list[tuple[int, float]]:
         """The cell that a reply names, or its cells and their weights."""
-        if isinstance(reply, Mapping):
+        if type(reply) is not int and isinstance(reply, Mapping):
             if not all(isinstance(move, Integral | tuple) for move in reply):
                 raise ValueError("Return a cell, a (row, col) pair, or {cell: weight}.")
             return [(self._cell(move, text), float(w)) for move, w in reply.items() if w != 0]

@@ -45,10 +45,6 @@ class NoMoveError(ValueError):
         where = f"on {board}, with {board.to_move} to move"
         return f"{name} {fault} {where}:\n\n{sketch(board)}\n\n{remedy}".strip()
 
-    def _render_traceback_(self) -> list[str]:
-        """In a notebook the message says it all, and our own calls would only bury it."""
-        return [str(self)]
-
 
 @dataclass(frozen=True, eq=False)
 class Bot:

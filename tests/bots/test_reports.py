@@ -1,0 +1,46 @@
+"""Saved learners and the reader's own bot, through the command line and notebook 6."""
+
+import json
+import sys
+
+import pytest
+from conftest import ttt_run, words
+from sample_bots import brain
+
+import ttt
+
+
+def test_values_and_weights_are_never_confused(cli, write):
+    boards = list(ttt.solve().unfinished())
+    best = {str(b): ttt.solve().best_moves(b) for b in boards}
+    table = {str(b): {c: 1 + (c in best[str(b)]) for c in b.empty_cells} for b in boards}
+    write(json.dumps(table), "q.json")
+    codes = [cli("audit", "q.json", *flag)[0] for flag in (["--values"], ["--weights"], [])]
+    assert codes == [0, 1, 4]
+
+
+def test_json_has_the_same_keys_for_a_broken_player(cli):
+    good, bad = (json.loads(cli("audit", who, "--json")[1]) for who in ("champion", "nobody"))
+    assert good.keys() == bad.keys() and (good["code"], bad["code"]) == (0, 4)
+    wins = ttt.odds("champion", "random").win
+    assert good["seats"]["X"]["share_of_ceiling"] == pytest.approx(wins / ttt.ceiling()["X"])
+
+
+def test_a_report_on_the_readers_bot_holds_nothing_of_the_example(write, tmp_path):
+    write(brain() + "def pick(b, me): return sound(sum(b, []), me, 0)\ninput()", "mine.py")
+    given = {"player": "mine.py", "call": "pick(board, me)", "board": "rows", "marks": "-1,1,0"}
+    given |= {"deterministic": "true", "everywhere": "false", "timeout": "30"}
+    flags = [word for pair in given.items() for word in ("-p", *pair)]
+    done = ttt_run("study", "06", "--out", "out", *flags, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    page = words(tmp_path / "out/06_your_player.html")
+    assert page.index("mine.py: proved unbeatable") < page.index("The audit tries")
+    assert not [word for word in ("completes", "mended", "Exercises") if word in page]
+
+
+def test_a_mistake_in_the_readers_program_is_not_buried(write, tmp_path):
+    write("input()\n1 / 0", "mine.py")
+    given = ["-p", "command", f'"{sys.executable}" mine.py']
+    done = ttt_run("study", "06", "--out", "out", *given, cwd=tmp_path)
+    assert done.returncode == 1 and 'mine.py", line 2' in done.stderr
+    assert "verdicts.py" not in done.stderr and "copies.py" not in done.stderr
