@@ -1,10 +1,10 @@
-import contextlib
 import warnings
 
 import naive
+import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ttt
@@ -41,6 +41,16 @@ GAME_FILES = {
     "a count beside the list": lines(["moves", "sequence"], *([len(g), spaced(g)] for g in GAMES)),
     "a counter beside the cell": lines(["game", "move", "position"], *([n, 9 - b.count("."), c] for n, b, c in STEPS)),
     "newest first": lines(["game", "turn", "move"], *([n, 9 - b.count("."), c] for n, b, c in sorted(STEPS, key=lambda s: (s[0], s[1].count("."))))),
+    "dashes": lines(["moves"], *(["-".join(map(str, g))] for g in GAMES)),
+    "arrows, no header": lines(*([" -> ".join(NAMES[c] for c in g)] for g in GAMES)),
+    "dashes and words, no header": lines(*(["-".join(map(str, g)), "the best game yet"] for g in GAMES)),
+    "listed pairs": lines(["game", "moves"], *([n, f'"{[divmod(c, 3) for c in g]}"' ] for n, g in enumerate(GAMES, 1))),
+    "row and col": lines(["game", "move", "row", "col"], *([n, 9 - b.count("."), *divmod(c, 3)] for n, b, c in STEPS)),
+    "a pair from one": lines(["game", "board", "move"], *([n, b, f'"({c // 3 + 1}, {c % 3 + 1})"'] for n, b, c in STEPS)),
+    "board after": lines(["game", "state", "action"], *([n, ttt.Board.parse(b).play(c), c] for n, b, c in STEPS)),
+    "merged ids": lines(["game", "move"], *([n if b == "." * 9 else "", c] for n, b, c in STEPS)),
+    "merged ids, boards": lines(["game", "board", "move"], *([float(n) if b == "." * 9 else "", b, c] for n, b, c in STEPS)),
+    "units": lines(["game", "board", "move"], ["#", "(text)", "0-8"], ["---", "-" * 9, "----"], *STEPS),
     "move a row, no board": lines(["game", "move"], *([n, c] for n, _, c in STEPS)),
 }  # fmt: skip
 
@@ -57,17 +67,26 @@ SAVED_AS = {
     "padded title": lambda text: "Our games,,\n" + text,
     "hint": lambda text: "sep=;\n" + text.replace(",", ";"),
     "capitals": str.upper,
+    "fenced": lambda text: f"```csv\n{text}```\n",
 }
+SPLIT = ("semicolons", "tabs", "UTF-16", "hint")
 
 
-@pytest.mark.parametrize("save", SAVED_AS)
+def saved(text):
+    """Each way of saving a file. Another delimiter must leave quoted commas alone."""
+    return {
+        way: save(text) for way, save in SAVED_AS.items() if '"' not in text or way not in SPLIT
+    }
+
+
 @pytest.mark.parametrize("shape", GAME_FILES)
-def test_games_in_every_shape(shape, save, write):
-    table = ttt.read_games(write(SAVED_AS[save](GAME_FILES[shape])))
-    assert list(table) == ["game", "board", "to_move", "move", "grade"]
-    assert table.to_numpy().tolist() == [
-        [n, b, naive.turn(b), c, naive.grade(b, c)] for n, b, c in STEPS
-    ]
+def test_games_in_every_shape(shape, write):
+    for way, content in saved(GAME_FILES[shape]).items():
+        table = ttt.read_games(write(content, f"{way}.csv"))
+        assert list(table) == ["game", "board", "to_move", "move", "grade"]
+        assert table.to_numpy().tolist() == [
+            [n, b, naive.turn(b), c, naive.grade(b, c)] for n, b, c in STEPS
+        ], way
 
 
 def numbers(board, x, o, empty):
@@ -81,18 +100,23 @@ POSITION_FILES = {
     "zero is O": lines([*(f"C{n}" for n in range(1, 10)), "player", "move"], *([*numbers(b, 1, 0, -1), int(naive.turn(b) == "X"), c + 1] for _, b, c in STEPS)),
     "spaces": lines(*([spaced([*numbers(b, 1, -1, 0), c])] for _, b, c in STEPS)),
     "named cells": lines([*sorted(NAMES), "move"], *([*(b[NAMES.index(n)] for n in sorted(NAMES)), NAMES[c]] for _, b, c in STEPS)),
+    "printed lists": lines(["id", "cells", "move"], *([n, str(numbers(b, "X", "O", "E")).join('""'), c] for n, b, c in STEPS)),
+    "printed arrays": lines(["state", "action"], *([np.array(numbers(b, 1.0, -1.0, 0.0)), c] for _, b, c in STEPS)),
+    "words beside, no header": lines(*([b, c, "best", "a fine move to make"] for _, b, c in STEPS)),
+    "another name": lines(["board", "bot_move", "reward"], *([b, c, 1] for _, b, c in STEPS)),
+    "dashes for units": lines([*"ABCDEFGHI", "move"], "-" * 10, *([*b, c] for _, b, c in STEPS)),
     "from pandas": pd.DataFrame([numbers(b, 1.0, 2.0, 0.0) for _, b, _ in STEPS]).assign(move=[c for *_, c in STEPS]).to_csv(),
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("save", SAVED_AS)
 @pytest.mark.parametrize("shape", POSITION_FILES)
-def test_positions_in_every_shape(shape, save, write):
-    table = ttt.read_positions(write(SAVED_AS[save](POSITION_FILES[shape])))
-    assert list(table) == ["board", "to_move", "move", "grade"]
-    assert table.to_numpy().tolist() == [
-        [b, naive.turn(b), c, naive.grade(b, c)] for _, b, c in STEPS
-    ]
+def test_positions_in_every_shape(shape, write):
+    for way, content in saved(POSITION_FILES[shape]).items():
+        table = ttt.read_positions(write(content, f"{way}.csv"))
+        assert list(table) == ["board", "to_move", "move", "grade"]
+        assert table.to_numpy().tolist() == [
+            [b, naive.turn(b), c, naive.grade(b, c)] for _, b, c in STEPS
+        ], way
 
 
 @pytest.mark.parametrize("shape", ["letters", "zero is O"])
@@ -184,7 +208,7 @@ def test_games_that_o_began(write):
 )
 def test_a_bad_row_is_refused_by_line_or_skipped_aloud(bad, cause, write):
     path = write("moves\n\n" + "0 4 8\n" * 9 + f"{bad}\n0 1\n")
-    with pytest.raises(ValueError, match=f"line 12: .*{cause}.*skip_bad"):
+    with pytest.raises(ValueError, match=f"line 12: .*{cause}.*skip_bad=True"):
         ttt.read_games(path)
     with pytest.warns(UserWarning, match="skipped 1 bad row"):
         table = ttt.read_games(path, skip_bad=True)
@@ -207,18 +231,25 @@ def test_a_bad_row_is_refused_by_line_or_skipped_aloud(bad, cause, write):
         ("game,board,move\n1,.........,0\n1,....X....,1\n", "line 3: This board does not follow"),
         ("game,board,move\n1,.........,\n1,....X....,0\n", "line 2: A move is missing"),
         ("game,player,move\n1,X,4\n1,X,0\n", "take turns"),
-        ("game,move,row,col\n1,0,1,1\n1,1,0,0\n", "seems to count"),
+        ("game,move\n1,0\n1,1\n2,0\n2,1\n", "seems to count"),
+        ("4,0,8,1\n0,3,4,-1\n8,4,2,0\n5,4,3,1\n", "a move or a result"),
+        ("4,0,8,2\n0,,4,5\n", "line 2: A move is missing"),
+        ("game,move\n,4\n1,0\n", "line 2: this row does not say which game"),
+        ("game,bot_move,best_move\n1,0,4\n", "move_column="),
+        ('{"a": 1}', "JSON"),
+        pytest.param("4 0\n" + "4," * 20_000, "fields (line 2", id="too wide"),
         ("game,moves\n1,5\n2,9\n", "seems to count"),
         ("0,1,2,3,4\n4,0,8,2,1\n", "header or a game"),
         ("4082\n0481\n4 0 8 2\n", "line 1"),
-        ('moves\n"[(0,2)]"\n', "not a cell"),
+        ('moves\n"[(0,2), (1,1), 4]"\n', "not a cell"),
         ("moves,winner\n0 3 1 4 2,O\n", "to_move="),
         ("moves,moves\n0,1\n", "two columns"),
     ],
 )
 def test_unreadable_games(content, cause, write):
-    with pytest.raises(ValueError, match=cause):
-        ttt.read_games(write(content))
+    with pytest.raises(ValueError) as refused:
+        ttt.read_games(path := write(content))
+    assert cause in str(refused.value).replace(str(path), "")
 
 
 def test_a_file_past_the_limit_is_refused(write):
@@ -242,6 +273,7 @@ def test_a_folder_counts_a_game_downloaded_twice_once(write):
         write(header + first.replace("g1", "g3"), "other.csv").parent, details=True
     )
     games = table[table.player == "human"].drop_duplicates("game")
+    assert table.attrs["repeated"] == 1
     assert games[["game", "opponent", "result", "helped"]].to_numpy().tolist() == [
         [1, "expert", "win", True],
         [2, "ideal", "unfinished", False],
@@ -263,6 +295,7 @@ def damaged(draw):
     return text
 
 
+@settings(max_examples=120)
 @given(
     st.binary() | st.text() | st.lists(WORDS, max_size=40).map("".join) | damaged(), st.booleans()
 )
@@ -277,5 +310,9 @@ def test_any_file_gives_a_result_or_a_value_error(write, content, skip_bad):
         else:
             for row in table.dropna().itertuples():
                 assert ttt.grade(row.board, row.move, to_move=row.to_move) == row.grade
-    with contextlib.suppress(ValueError):
-        ttt.player(path)
+    try:
+        player = ttt.player(path)
+    except ValueError as error:
+        assert str(path) in str(error)
+    else:
+        assert str(path.name) in " ".join(player.policy.evidence.notes)

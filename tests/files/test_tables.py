@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 
 import ttt
+from ttt.files.options import Options
+from ttt.files.tables import read_player
 
 
 @pytest.fixture(scope="module")
@@ -13,11 +15,11 @@ def expert(tmp_path_factory):
     return path.read_text()
 
 
-@pytest.mark.parametrize("size", [(3, 3, 3), (2, 4, 3), (4, 2, 3), (3, 4, 4)])
+@pytest.mark.parametrize("size", [(3, 3, 3), (2, 4, 3), (4, 2, 3), (2, 5, 4)])
 def test_a_saved_player_loads_back_equal(size, tmp_path):
     game = ttt.Game(*size)
-    original = ttt.player("beginner" if game.n_cells < 12 else "perfect", game=game)
-    original = original if game.n_cells < 12 else original.without_chance()
+    original = ttt.player("beginner", game=game)
+    original = original if game.n_cells < 10 else original.without_chance()
     original.save(path := tmp_path / "saved.csv")
     loaded, positions = ttt.player(path), ttt.solve(game).unfinished()
     assert loaded.game == game
@@ -36,7 +38,7 @@ def test_a_truncated_table_never_loads(expert, write):
         *range(len(expert) - 26, len(expert) - 1),
     ]
     for cut in cuts:
-        with pytest.raises(ValueError):
+        with pytest.raises(ValueError, match=r"no rows|cut short|same on every row|too few|add up"):
             ttt.player(write(expert[:cut]))
 
 
@@ -70,8 +72,9 @@ def test_a_bad_edit_is_refused(row, cause, expert, write):
 def test_a_column_of_weights_is_never_dropped(expert, write):
     weighted = ttt.player(write(expert.replace("probability", "weight")))
     assert ttt.odds(weighted, "random") == pytest.approx(ttt.odds("expert", "random"))
-    with pytest.raises(ValueError, match="'share' weighs"):
-        ttt.player(write(expert.replace("probability", "share")))
+    shares = ttt.player(write(expert.replace("probability", "share")))
+    assert ttt.odds(shares, "random") == pytest.approx(ttt.odds("expert", "random"))
+    assert "chances = 'share'" in ttt.audit(shares).notes[0]
 
 
 def test_a_valid_edit_is_a_new_player(expert, write):
@@ -85,6 +88,15 @@ def test_a_position_that_play_cannot_reach_may_be_missing(expert, write):
     assert ttt.audit(partial).worst_loss == ttt.audit("expert").worst_loss
     with pytest.raises(ValueError, match="has no move"):
         partial.moves("XO.......")
+
+
+def test_a_table_saved_from_a_sampled_bot_proves_nothing(tmp_path):
+    best = ttt.solve().best_moves
+    ttt.player(lambda board: best(board)[0], samples=2).save(path := tmp_path / "bot.csv")
+    assert path.read_text().startswith("board,move,probability,samples,rows,cols,k\n")
+    for values in (None, True):
+        verdict = ttt.audit(read_player(path, Options(), None, values))
+        assert verdict.verdict == "unbeatable if it always answers as it did (asked 2 times)"
 
 
 def test_a_name_wins_over_a_file(expert, write, monkeypatch):

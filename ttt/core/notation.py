@@ -9,11 +9,16 @@ import numpy as np
 from ttt.core.game import Game
 
 Marks: TypeAlias = Sequence[Any] | Mapping[Any, str | None]
-"""What stands for X, O and empty: `(1, -1, 0)`, or `{1: "X", -1: "O", 0: "."}`."""
+"""What stands for X, O and empty: `(1, -1, 0)`, `"1,-1,0"` or `{1: "X", -1: "O", 0: "."}`."""
 
-LETTERS = {"x": "X", "o": "O"} | dict.fromkeys(["", ".", "-", "_", "b", "·", "none"], ".")
+LETTERS = {"x": "X", "o": "O"} | dict.fromkeys(
+    ["", ".", "-", "_", "b", "e", "·", "none", "empty"], "."
+)
 
 _LONGEST = 2000
+_WHOLE = re.compile(r"\+?(-?[0-9]+)(?:\.0*|,0+)?(?:e\+?0+)?")
+_PRINTED = re.compile(r"""np\.\w+(?=\()|\barray(?=\()|[][()'"]""")
+"""What Python prints around the cells of a list, a tuple or an array."""
 _RULED_LINE = re.compile(r"[-+=| ]*[+=][-+=| ]*|[-:| ]*--:? *\|[-:| ]*")
 _BOX_DRAWING = str.maketrans("│┃║─━═┌┬┐├┼┤└┴┘", "|||---+++++++++")
 
@@ -21,7 +26,7 @@ _BOX_DRAWING = str.maketrans("│┃║─━═┌┬┐├┼┤└┴┘", "|
 def plain(value: object) -> str:
     """A field in lower case, without padding, or the ".0" and "+" that numbers pick up."""
     text = str(value).strip().lower().replace("\N{MINUS SIGN}", "-")
-    number = re.fullmatch(r"\+?(-?[0-9]+)(?:[.,]0+)?(?:e\+?0+)?", text)
+    number = _WHOLE.fullmatch(text)
     return number[1] if number else text
 
 
@@ -29,6 +34,8 @@ def legend(marks: Marks | None) -> dict[str, str]:
     """The mark that each field stands for."""
     if marks is None:
         return LETTERS
+    if isinstance(marks, str) and "," in marks:
+        marks = _PRINTED.sub("", marks).split(",")
     if isinstance(marks, Mapping):
         given = {plain(value): LETTERS.get(plain(mark), "?") for value, mark in marks.items()}
     elif isinstance(marks, Sequence) and len(marks) == 3:
@@ -45,6 +52,9 @@ def legend(marks: Marks | None) -> dict[str, str]:
 
 def board_text(written: object, game: Game, meanings: Mapping[str, str]) -> str:
     """The text form of a board given as text, as a list or as nested lists."""
+    is_text = type(written) is str and len(written) == game.n_cells
+    if is_text and meanings is LETTERS and not str(written).strip("XO."):
+        return str(written)
     fields = [plain(field) for field in board_fields(written, game)]
     unknown = [(cell, field) for cell, field in enumerate(fields) if field not in meanings]
     text = "".join(meanings.get(field, "?") for field in fields)
@@ -98,10 +108,12 @@ def _layouts(text: str, game: Game) -> Iterable[list[list[Any]]]:
             yield [row.strip().removeprefix("|").removesuffix("|").split("|") for row in drawn]
             yield [list(row) for row in text.split("|")]
     elif re.search(r"[,;\t]", text):
-        yield [re.split(r"[,;\t]", re.sub(r"""[][()'"]""", "", row)) for row in rows]
-        yield [re.sub(r"""[][()'"]""", "", text).split(",")]
+        yield [re.split(r"[,;\t]", _PRINTED.sub("", row)) for row in rows]
+        yield [_PRINTED.sub("", text).split(",")]
     else:
         yield [list(row) for row in rows]
-        filled = [row.strip() for row in rows if row.strip()]
+        filled = [bare for row in rows if (bare := _PRINTED.sub(" ", row).strip())]
         yield [row.split() for row in filled]
         yield [list(word) for row in filled for word in row.split()]
+        if re.fullmatch(r"(?:-1|[01])+", text):
+            yield [re.findall(r"-1|.", text)]

@@ -1,133 +1,84 @@
-"""The shapes that a file of games can have: a game on each row, or a move on each row."""
+"""The shapes that a file of games can have: lists of moves, or a log with a board on each row."""
 
 import re
-from collections import defaultdict
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
-from ttt.core.board import Board, beginner
-from ttt.core.game import SEATS, Game, coordinates
+import numpy as np
+
+from ttt.core.game import STANDARD, Game, coordinates
 from ttt.core.notation import plain
-from ttt.files.layouts import is_board
-from ttt.files.move_lists import move_lists, rows_by_game
+from ttt.files.entries import digits, o_began
+from ttt.files.headers import BOARD, ID, is_board
+from ttt.files.move_lists import GAP, Games, first_rows, game_numbers, read_lists
 from ttt.files.options import Options
-from ttt.files.positions import read_entries
-from ttt.files.readings import BLANKS, Reading, cell_reader, settle
-from ttt.files.sheets import BOARD, Sheet, field, read_sheet
-
-_GAP = "A move is missing. Blanks may only follow a game's last move."
-_ID = ("game", "gameid", "gameno", "gamenumber", "match", "matchid", "id")
+from ttt.files.positions import log_layout, read_entries
+from ttt.files.readings import BLANKS, NO_MOVE
+from ttt.files.sheets import Sheet, read_sheet
 
 
-class Played(NamedTuple):
-    """One game, read."""
-
-    boards: tuple[Board, ...]
-    cells: tuple[int, ...]
-
-
-def read_game_sheet(path: Path, game: Game, options: Options) -> tuple[Sheet, Reading[Played]]:
+def read_game_sheet(path: Path, options: Options) -> tuple[Sheet, Games]:
     """One file's games, whichever shape it has."""
-    sheet = read_sheet(path, lambda text: _is_data(text, game))
-    if sheet.column(*BOARD) is not None or (not sheet.header and _board_column(sheet, game)):
-        return sheet, _read_boards(sheet, game, options)
-    return sheet, _read_lists(sheet, game, options)
+    game = options.game or STANDARD
+    sheet = read_sheet(path, game, lambda text: _is_data(text, game))
+    lettered = [is_board(t, game) and not re.search(r"\d", t) for t in sheet.first_rows[0]]
+    ids = sheet.column(*ID) if sheet.header else 0 if any(lettered[1:]) else None
+    if sheet.column(*BOARD) is not None or (not sheet.header and any(lettered)):
+        games = _read_log(sheet, ids, options)
+    else:
+        games = read_lists(sheet, options)
+    games.roles = {"game": [ids]} | games.roles
+    return sheet, games
 
 
 def _is_data(text: str, game: Game) -> bool:
     word = plain(text)
-    listed = re.fullmatch(r"[][()\d ,;-]+", word) and not re.search(r"\d{3}", word)
-    return bool(listed) or word in BLANKS or word in coordinates(game) or is_board(text, game)
+    listed = re.fullmatch(r"[][()\d ,;>-]+", word) and not re.search(r"\d{3}", word)
+    named = all(name in coordinates(game) for name in re.split(r"[-> ]+", word))
+    return bool(listed) or named or word in BLANKS or is_board(text, game)
 
 
-def _board_column(sheet: Sheet, game: Game) -> list[int]:
-    """In a file with no header: the columns that hold a board in letters."""
-    return [
-        column
-        for column, text in enumerate(sheet.rows[0][1])
-        if is_board(text, game) and not re.search(r"\d", text)
-    ]
-
-
-def id_column(sheet: Sheet, game: Game) -> int | None:
-    """The column that tells one game from another."""
-    if sheet.header:
-        return sheet.column(*_ID)
-    return 0 if any(_board_column(sheet, game)) else None
-
-
-def _read_boards(sheet: Sheet, game: Game, options: Options) -> Reading[Played]:
-    """A move on each row, with the board before it."""
-    ids = rows_by_game(sheet, id_column(sheet, game))
-    rows = read_entries(sheet, game, replace(options, to_move=None))
-    spoilt = {ids[line] for line in rows.bad}
-    games: dict[str, list[int]] = defaultdict(list)
-    for line in rows.good:
-        if ids[line] not in spoilt:
-            games[ids[line]].append(line)
-    if all(entry.move is None for entry in rows.good.values()) and not rows.bad:
+def _read_log(sheet: Sheet, id_column: int | None, options: Options) -> Games:
+    """A move on each row, with the board before or after it. One side's moves may be left out."""
+    game, of_row = sheet.game, game_numbers(sheet, id_column)
+    layout = log_layout(sheet, options)
+    if not layout.move:
         raise sheet.error("found boards but no moves. Add a column called 'move'.")
+    reading = read_entries(sheet, layout, replace(options, to_move=None))
 
-    reading, leads = Reading[Played]({}, bad=rows.bad), cache(_leads)
-    for lines in games.values():
-        lines.sort(key=lambda line: -str(rows.good[line].board).count("."))
-        if rows.good[lines[-1]].move is None:  # The board on which the game stopped.
-            lines.pop()
-        entries = [rows.good[line] for line in lines]
-        first = next((beginner(e.board) for e in entries if e.turn_known), options.to_move or "X")
-        boards = [e.board for e in entries]
-        if first == "O":
-            boards = [e.board if e.turn_known else Board(str(e.board), "O", game) for e in entries]
-        cells = [entry.move for entry in entries if entry.move is not None]
-        if len(cells) < len(lines):
-            reading.bad[next(n for n in lines if rows.good[n].move is None)] = _GAP
-        elif not all(follows := list(map(leads, boards, cells, boards[1:]))):
-            stray = lines[follows.index(False) + 1]
-            reading.bad[stray] = "This board does not follow from the game's earlier moves."
-        elif lines:
-            reading.good[lines[0]] = Played(tuple(boards), tuple(cells))
-    return reading
+    def in_a_game_with(rows: np.ndarray) -> np.ndarray:
+        return (np.bincount(of_row, rows) > 0)[of_row]
 
+    spoilt, entries = in_a_game_with(reading.bad), reading.records
+    by_o = in_a_game_with(entries["turn_known"] & o_began(entries, game))
+    by_o |= ~in_a_game_with(entries["turn_known"]) & (options.to_move == "O")
+    entries["turn"][by_o & ~entries["turn_known"]] = "O"
 
-def _leads(before: Board, cell: int, after: Board) -> bool:
-    """Whether a move can lead to a later board. The file may leave out one side's moves."""
-    moved = before.play(cell)
-    kept = all(a in (".", b) for a, b in zip(str(moved), str(after), strict=True))
-    return kept and beginner(moved) == beginner(after)
+    marks, moved = digits(entries["board"], game), entries["cell"] != NO_MOVE
+    order = np.lexsort((moved, np.count_nonzero(marks, axis=1), of_row))
+    same_game = of_row[order[:-1]] == of_row[order[1:]]
+    earlier, later = order[:-1][same_game], order[1:][same_game]
+    played = marks[earlier]
+    mover = np.where(entries["turn"][earlier] == b"O", 2, 1)
+    played[np.arange(len(earlier)), entries["cell"][earlier]] += mover * moved[earlier]
+    began = o_began(entries, game)
+    follows = ((played == 0) | (played == marks[later])).all(axis=1)
+    follows &= began[earlier] == began[later]
+    # The one board that needs no move is the last; or the first, if boards follow their moves.
+    inner = later if layout.after else earlier
+    for rows, fault in (
+        (inner[~moved[inner]], GAP),
+        (later[~follows], "This board does not follow from the game's earlier moves."),
+    ):
+        found = np.bincount(rows, minlength=len(of_row)) > 0
+        reading.refuse(found & ~spoilt, lambda _, fault=fault: fault)  # type: ignore[misc]
+        spoilt = in_a_game_with(reading.bad)
 
-
-def _read_lists(sheet: Sheet, game: Game, options: Options) -> Reading[Played]:
-    """Games given as their moves alone."""
-    lists = move_lists(sheet, id_column(sheet, game))
-    winner, fields_on = sheet.column("winner"), dict(sheet.rows)
-    readings = []
-    for first in options.first_cells:
-        reading, read_cell = Reading[Played]({"first_cell": first}), cache(cell_reader(game, first))
-        for line, (moves, movers) in lists.items():
-            try:
-                cells = [read_cell(word) for word in moves]
-                won = field(fields_on[line], winner).strip().upper()
-                reading.good[line] = _replayed(game, cells, options.to_move or movers or "X", won)
-            except ValueError as error:
-                reading.bad[line] = str(error)
-        readings.append(reading)
-    return settle(sheet, readings)
-
-
-def _replayed(game: Game, written: list[int | None], movers: str, winner: str) -> Played:
-    cells = tuple(cell for cell in written if cell is not None)
-    if not cells or None in written[: len(cells)]:
-        raise ValueError(_GAP)
-    if movers not in "XO" * game.n_cells:
-        raise ValueError(f"X and O must take turns; here the movers are {movers[:20]!r}.")
-    board, boards = Board.empty(game=game, to_move=movers[0]), []
-    for cell in cells:
-        boards.append(board)
-        board = board.play(cell)
-    if winner in SEATS and board.is_over and board.winner != winner:
-        raise ValueError(
-            f'These moves do not make {winner} the winner. If O began, pass to_move="O".'
-        )
-    return Played(tuple(boards), cells)
+    if not (moved.any() or spoilt.any()):
+        raise sheet.error("found boards but no moves. Fill in the column of moves.")
+    kept = order[(moved & ~spoilt)[order]]
+    lengths = np.bincount(of_row[kept], minlength=of_row.max() + 1)
+    rows, idle = first_rows(of_row)[lengths > 0], int((~moved & ~spoilt).sum())
+    return Games(
+        reading, entries[kept], lengths[lengths > 0], rows, int(spoilt.sum()), layout.roles, idle
+    )

@@ -1,22 +1,24 @@
 """Recorded games, from a file or a folder, as one table of graded moves."""
 
 import os
+import re
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ttt.core.game import STANDARD, Game
+from ttt.core.game import STANDARD, Array, Game
+from ttt.core.graph import graph_of
 from ttt.core.notation import Marks
-from ttt.files.game_shapes import Played, id_column, read_game_sheet
+from ttt.files.entries import ids_after, position_ids
+from ttt.files.frames import LARGE, graded, small_numbers, text_column
+from ttt.files.game_shapes import read_game_sheet
 from ttt.files.options import Options
-from ttt.files.readings import (
-    grade_all,
-    report_bad_rows,
-)
-from ttt.files.sheets import MAX_BYTES, field
+from ttt.files.readings import account, conventions, refusal, skip_bad_rows
+from ttt.files.sheets import MAX_BYTES
 
-_COLUMNS = ["game", "board", "to_move", "move", "grade"]
+_NOTES = ("x", "o", "helped", "uid")
 
 
 def read_games(
@@ -28,30 +30,40 @@ def read_games(
     to_move: str | None = None,
     skip_bad: bool = False,
     details: bool = False,
+    move_column: str | int | None = None,
 ) -> pd.DataFrame:
     """A row for each move in a file or a folder of files: game, board, to_move, move, grade.
 
     `details` adds number (of the move), player, opponent, result (for the mover) and helped.
     """
-    options = Options(game, first_cell, marks, to_move)
-    played: list[Played] = []
-    notes, seen, skipped = [], set(), 0
+    options = Options(game, first_cell, marks, to_move, bool(skip_bad), move_column)
+    attrs: dict[str, Any] = {"skipped": 0, "passed_over": 0, "repeated": 0, "columns": {}}
+    moves, notes, faults = [], [], []
     for file in _files(Path(path)):
-        sheet, reading = read_game_sheet(file, game, options)
-        report_bad_rows(sheet, reading, skip_bad)
-        skipped += len(reading.bad)
-        columns = [id_column(sheet, game), *map(sheet.column, ("x", "o", "helped", "uid"))]
-        fields_on = dict(sheet.rows)
-        for line, one in reading.good.items():
-            *note, uid = (field(fields_on[line], column).strip() for column in columns)
-            # Each download from the report's board repeats the games of the one before.
-            if not uid or (uid, one.cells) not in seen:
-                seen.add((uid, one.cells))
-                played.append(one)
-                notes.append(note)
-    table = _table(played, pd.DataFrame(notes, columns=["id", "X", "O", "helped"], dtype=str), game)
-    table.attrs["skipped"] = skipped
-    return table if details else table[_COLUMNS]
+        sheet, games = read_game_sheet(file, options)
+        skip_bad_rows(sheet, games.reading, games.skipped, skip_bad)
+        faults.append(refusal(sheet, games.reading))
+        roles = games.roles | {name: [sheet.column(name)] for name in _NOTES}
+        attrs["columns"][file.name] = account(sheet, roles) | conventions(games.reading)
+        attrs["skipped"] += games.skipped
+        attrs["passed_over"] += sheet.passed_over + games.passed_over
+        given = [name for name in ("game", *_NOTES) if roles[name] != [None]]
+        about = {name: sheet.texts(*roles[name])[games.rows] for name in given}
+        notes.append(pd.DataFrame(about, dtype=object, copy=False).assign(length=games.lengths))
+        moves.append(games.entries)
+        del sheet, games, about  # The table will need the room.
+    entries, about = np.concatenate(moves), pd.concat(notes, ignore_index=True).fillna("")
+    del moves, notes
+    if not len(entries):
+        raise faults[0]
+    if "uid" in about:
+        repeated = _repeated(entries, about.pop("uid"), about.length.to_numpy(), game)
+        entries, about = entries[~repeated.repeat(about.length)], about[~repeated]
+        attrs["repeated"] = int(repeated.sum())
+    columns = {"game": _ids(about)} | graded(entries, game)
+    table = pd.DataFrame(columns | (_details(entries, about, game) if details else {}), copy=False)
+    table.attrs = attrs
+    return table
 
 
 def _files(path: Path) -> list[Path]:
@@ -66,34 +78,45 @@ def _files(path: Path) -> list[Path]:
     return files
 
 
-def _table(played: list[Played], notes: pd.DataFrame, game: Game) -> pd.DataFrame:
-    """From a row for each game to a row for each move."""
-    boards = [board for one in played for board in one.boards]
-    cells = [cell for one in played for cell in one.cells]
-    of_game = np.repeat(np.arange(len(played)), [len(one.cells) for one in played])
-    ends = [one.boards[-1].play(one.cells[-1]) for one in played]
-    endings = np.array([end.winner or ("draw" if end.is_over else "") for end in ends], str)[
-        of_game
-    ]
+def _repeated(entries: Array, uids: pd.Series, lengths: Array, game: Game) -> Array:
+    """Each download from the report's board repeats the games of the one before."""
+    places = 4 * graph_of(game).moves_made(position_ids(entries, game))
+    hex_digits = entries["cell"].astype(np.uint64) << places.view(np.uint8)
+    moves = np.add.reduceat(hex_digits, np.cumsum(lengths) - lengths)
+    games = pd.DataFrame({"uid": pd.factorize(uids)[0], "moves": moves, "length": lengths})
+    return (games.duplicated() & (uids != "")).to_numpy()
 
-    ids = notes["id"]
-    if not ids.is_unique or (ids == "").any():
-        ids = pd.Series(range(1, len(played) + 1))
-    elif ids.str.fullmatch(r"0|[1-9][0-9]{0,15}").all():
-        ids = ids.astype(int)
-    turns = np.array([board.to_move for board in boards], str)
-    x, o = (notes[seat].to_numpy()[of_game] for seat in "XO")
-    outcomes = [endings == "", endings == "draw", endings == turns]
-    columns = {
-        "game": ids.to_numpy()[of_game],
-        "board": [str(board) for board in boards],
-        "to_move": turns,
-        "move": np.array(cells, int),
-        "grade": grade_all(boards, cells, game),
-        "number": [game.n_cells + 1 - str(board).count(".") for board in boards],
-        "player": np.where(turns == "X", x, o),
-        "opponent": np.where(turns == "X", o, x),
-        "result": np.select(outcomes, ["unfinished", "draw", "win"], "loss"),
-        "helped": notes["helped"].str.lower().isin(["yes", "true", "1"]).to_numpy()[of_game],
+
+def _ids(about: pd.DataFrame) -> Array:
+    """Each move's game: the files' own ids if they tell the games apart, else a count."""
+    ids = about.pop("game").to_numpy() if "game" in about else np.array([""])
+    if all(map(re.compile(r"(0|[1-9][0-9]{0,15})(\.0+)?").fullmatch, ids)):
+        ids = np.fromiter((int(text.partition(".")[0]) for text in ids), int)
+    if (ids == "").any() or len(pd.unique(ids)) < len(ids):
+        ids = np.arange(1, len(about) + 1, dtype=np.int32 if len(about) > LARGE else int)
+    return ids.repeat(about.length)
+
+
+def _details(entries: Array, about: pd.DataFrame, game: Game) -> dict[str, Any]:
+    graph, lengths, o_moves = graph_of(game), about.length.to_numpy(), entries["turn"] == b"O"
+    last = entries[lengths.cumsum(dtype=np.int32) - 1]
+    ends = ids_after(last, game)
+    won, over = graph.is_lost(ends).repeat(lengths), (ends >= graph.n_unfinished).repeat(lengths)
+    result = over.view(np.int8) + won + (won & (entries["turn"] != last["turn"].repeat(lengths)))
+    del last, ends
+
+    def each_move(value: Any) -> Array:
+        return np.broadcast_to(value, len(lengths)).repeat(lengths)
+
+    named = {seat: about.pop(seat).to_numpy() for seat in "xo" if seat in about}
+    picks, names = pd.factorize(np.concatenate([np.array([""], object), *named.values()]))
+    picks = picks[1:].astype(np.min_scalar_type(-len(names) - 1)).reshape(len(named), len(lengths))
+    x, o = (each_move(dict(zip(named, picks, strict=True)).get(s, np.int8(0))) for s in "xo")
+    yes = about["helped"].str.lower().isin(["yes", "true", "1"]) if "helped" in about else False
+    return {
+        "number": small_numbers(graph.moves_made(position_ids(entries, game)) + 1),
+        "player": text_column(names, np.where(o_moves, o, x)),
+        "opponent": text_column(names, np.where(o_moves, x, o)),
+        "result": text_column(["unfinished", "draw", "win", "loss"], result),
+        "helped": each_move(yes),
     }
-    return pd.DataFrame(columns)

@@ -1,145 +1,252 @@
 """Where a file of positions keeps its boards, its moves and its turns."""
 
-import os
 import re
+from collections import Counter
 from collections.abc import Callable
-from dataclasses import replace
-from typing import NamedTuple
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
 
-from ttt.core.game import STANDARD, Game, common_game, coordinates
-from ttt.core.notation import LETTERS, Marks, board_fields, plain
-from ttt.files.readings import BLANKS
-from ttt.files.sheets import BOARD, MOVE, TURN, Sheet, field, read_sheet
+from ttt.core.board import turn_shown
+from ttt.core.notation import Marks, board_text, legend, plain
+from ttt.files.headers import (
+    ADVICE,
+    BOARD,
+    ID,
+    MARKS,
+    MOVE,
+    ORDER,
+    TURN,
+    by_cell,
+    is_board,
+    name_of,
+)
+from ttt.files.options import Options
+from ttt.files.readings import BLANKS, NO_MOVE, PAIR, cell_reader
+from ttt.files.sheets import Sheet
 
-_NUMBERS = {"-1", "0", "1", "2"}
 _NUMERIC_MARKS = [(1, -1, 0), (1, 0, -1), (1, 2, 0), (1, 0, 2)]
 """(X, O, empty). No file can show which player is called X, so 1 always is."""
 
+INDEXES = (*ID, "index", "unnamed0")
+_LABELS = ("class", "label", "winner", "result", "outcome", "reward", "score", "value", "level")
+_NOT_MOVES = (*INDEXES, *ORDER, *TURN, *_LABELS, "rows", "cols", "k", "moves", "movesmade")
+_MOVE_NAME = re.compile(r"best|(?!last|prev).*(move|action)(played|made|taken|chosen|index|idx)?")
+_MOST = 0.8
 
-class Layout(NamedTuple):
+
+@dataclass(frozen=True)
+class Layout:
     """Which columns hold what."""
 
     board: list[int]
-    move: int | None
+    marks: list[Marks | None]
+    """The values of marks= that are worth trying."""
     turn: int | None
+    move: list[int]
+    """No column, one, or those of the row and the column."""
+    per_cell: list[int]
+    """The columns that give a number for each cell."""
+    after: bool = False
+    """Whether the board already shows the move."""
+
+    @property
+    def roles(self) -> dict[str, list[Any]]:
+        board = "board, after the move" if self.after else "board"
+        return {board: self.board, "turn": [self.turn], "move": self.move}
 
 
-def is_board(text: str, game: Game) -> bool:
-    """Whether a field looks like a whole board, legal or not."""
-    try:
-        fields = [plain(cell) for cell in board_fields(text, game)]
-    except ValueError:
-        return False
-    return 2 * sum(cell in LETTERS or cell.lstrip("-").isdigit() for cell in fields) > len(fields)
-
-
-def position_sheet(path: str | os.PathLike[str], game: Game | None) -> tuple[Sheet, Game]:
-    """The file's rows, split on spaces if nothing else splits them, and the game they are of."""
-    size = game or STANDARD
-
-    def is_data(text: str) -> bool:
-        word = plain(text)
-        return word in LETTERS or bool(re.fullmatch(r"-?\d\d?", word)) or is_board(text, size)
-
-    sheet = read_sheet(path, is_data)
-    first = sheet.rows[0][1]
-    if len(sheet.header) < 2 and not any(first[1:]) and not is_board(first[0], size):
-        sheet = read_sheet(path, is_data, delimiter=" ")
-    numbered = [str(cell) for cell in range(size.n_cells)]
-    if not sheet.header and " ".join(numbered) in " ".join(sheet.rows[0][1]):  # As pandas writes.
-        sheet = replace(sheet, header=list(sheet.rows[0][1]), rows=sheet.rows[1:])
-    if not sheet.rows:
-        raise sheet.error("there is a header but no rows.")
-    return sheet, common_game(game, recorded_game(sheet))
-
-
-def find_layout(sheet: Sheet, game: Game) -> Layout:
+def find_layout(sheet: Sheet, options: Options) -> Layout:
     """Find the board, the move and the turn: by name if there is a header, else by content."""
-    top = [fields for _, fields in sheet.rows[:200]]
-    width = max(len(sheet.header), *map(len, top))
-    columns = [[field(fields, column) for fields in top] for column in range(width)]
-
-    def mostly(column: int, test: Callable[[str], bool]) -> bool:
-        return 2 * sum(map(test, columns[column])) > len(top)
-
-    def is_mark(text: str) -> bool:
-        return plain(text) in LETTERS or plain(text) in _NUMBERS
-
+    if sheet.header and all(any(row[len(sheet.header) :]) for row in sheet.first_rows):
+        count = f"{len(sheet.header)} columns, but the rows have {len(sheet.first_rows[0])} fields"
+        raise sheet.error(f"the header names {count}. Name each one, or put the board in quotes.")
     # A column called "player" or "turn" may hold names or move numbers instead.
     turns = [name for name in TURN if name in sheet.header]
-    turns = [
-        name for name in turns if name == "tomove" or mostly(sheet.header.index(name), is_mark)
-    ]
-    move, turn = sheet.column(*MOVE), sheet.column(*turns)
-    whole = [c for c in range(width) if mostly(c, lambda text: is_board(text, game))]
-    if (named := sheet.column(*BOARD)) is not None or whole:
-        board = [whole[0] if named is None else named]
-    elif names := _cell_names(sheet.header, game):
-        board = [sheet.header.index(name) for name in names]
-    else:
-        unnamed = ("", "id", "index", "game", "gameid", "unnamed0")
-        free = [c for c in range(width) if c not in (move, turn)]
-        free = [c for c in free if not sheet.header or field(sheet.header, c) not in unnamed]
-        board = free[: game.n_cells]
-        if len(board) < game.n_cells:
-            raise sheet.error(
-                f"found neither a column of boards nor {game.n_cells} columns of cells. Name the "
-                "column 'board', or pass game= for another size."
-            )
-    if not sheet.header:
-        move, turn = _unnamed_columns(sheet, columns, board[-1] + 1)
-    return Layout(board, move, turn)
+    turn = sheet.column(
+        *(t for t in turns if t == "tomove" or _mostly(sheet, sheet.header.index(t), _is_mark))
+    )
+    move = named_move(sheet, options)
+    board = _board(sheet, {turn, *(move or []), sheet.column(*ADVICE)})
+    marks = _plausible_marks(sheet, board, options.marks)
+    start = 0 if sheet.header else board[-1] + 1
+    spare = [c for c in range(start, sheet.width) if c not in (*board, turn, *(move or []))]
+    layout = Layout(board, marks, turn, move or [], [] if move else _per_cell(sheet, spare))
+    if not sheet.header and not layout.per_cell:
+        layout = replace(layout, turn=_unnamed_turn(sheet, spare))
+    if move is None and not layout.per_cell:
+        layout = replace(layout, move=_other_move(sheet, options, layout, spare))
+    return layout
 
 
-def _cell_names(header: list[str], game: Game) -> list[str] | None:
-    """The header's names for the cells, in order, if they say which cell each one is."""
-    stems = dict.fromkeys(name.rstrip("0123456789") for name in header)
-    schemes = [
-        list(coordinates(game)),
-        [row + col for row in "tmb" for col in "lmr"],
-        *([f"{s}{first + n}" for n in range(game.n_cells)] for s in stems for first in (0, 1)),
-    ]
-    return next((s for s in schemes if len(s) == game.n_cells and set(s) <= set(header)), None)
+def named_move(sheet: Sheet, options: Options) -> list[int] | None:
+    """The columns that the caller or the header plainly calls the move."""
+    if (given := options.move_column) is False:
+        return []
+    if given is not None:
+        column = sheet.column(name_of(str(given)))
+        if column is None and str(given).isdecimal() and 0 < int(given) <= sheet.width:
+            column = int(given) - 1
+        if column is None:
+            raise sheet.error(f"there is no column {given!r:.40}, which move_column= names.")
+        return [column]
+    column, row, col = sheet.column(*MOVE), sheet.column("row"), sheet.column("col", "column")
+    if row is not None and col is not None and (column is None or _counts(sheet.top(column))):
+        return [row, col]
+    return None if column is None else [column]
 
 
-def _unnamed_columns(
-    sheet: Sheet, columns: list[list[str]], start: int
-) -> tuple[int | None, int | None]:
-    """The move and the turn, among the columns after the board."""
-    words = {c: set(map(plain, columns[c])) for c in range(start, len(columns))}
-    turns = [c for c in words if words[c] - BLANKS and words[c] - BLANKS <= {"x", "o"}]
-    moves = [c for c in words if any(re.fullmatch(r"-?[a-p]?\d\d?", word) for word in words[c])]
-    if len(moves) == 2 and not turns and words[moves[0]] <= _NUMBERS and start > 2:
-        turns = [moves.pop(0)]
-    if len(columns[0]) > 20:  # So many rows, and only two values: a label.
-        moves = [c for c in moves if not words[c] <= {"-1", "0", "1"}]
-    if len(moves) > 1:
-        raise sheet.error("several columns could be the move. Add a header that calls one 'move'.")
-    return next(iter(moves), None), next(iter(turns), None)
+def in_pairs(sheet: Sheet, move: list[int]) -> bool:
+    """Whether moves are written as a row and a column."""
+    if len(move) != 1:
+        return bool(move)
+    written = [text.strip() for text in sheet.top(move[0]) if plain(text) not in BLANKS]
+    pairs = [text for text in written if PAIR.fullmatch(text)]
+    if 2 * len(pairs) <= len(written):
+        return False
+    decimals = [int(plain(text)) for text in pairs if plain(text).isdecimal()]
+    if len(decimals) == len(pairs) and max(decimals) < sheet.game.rows:
+        raise sheet.error(f"is {pairs[0]} a row and a column? Write ({pairs[0]}) or {decimals[0]}.")
+    return len(decimals) < len(pairs)
 
 
-def recorded_game(sheet: Sheet) -> Game | None:
-    """The game that the columns rows, cols and k give, if the file has them."""
-    columns = [sheet.column(name) for name in ("rows", "cols", "k")]
-    if None in columns:
-        return None
-    sizes = {tuple(field(fields, c) for c in columns): line for line, fields in sheet.rows[::-1]}
-    games: set[Game] = set()
-    for size, line in sorted(sizes.items(), key=lambda item: item[1]):
-        try:
-            games.add(Game(*(int(plain(number)) for number in size)))
-        except ValueError as error:
-            raise sheet.error(f"bad rows, cols or k ({error}). Is it cut short?", line) from None
-        if len(games) > 1:
-            raise sheet.error("rows, cols and k must be the same on every row.", line)
-    return games.pop()
+def shows_the_move(sheet: Sheet, options: Options, layout: Layout) -> bool:
+    """Whether this is a log of the boards after the moves: each move is the mark that is new."""
+
+    def new_marks(trial: list[tuple[str, int]], mover: int) -> int:
+        steps = (sorted(two, key=lambda row: -row[0].count(".")) for two in pairwise(trial))
+        return sum(
+            all(a in (".", b) for a, b in zip(two[0][0], two[1][0], strict=True))
+            and two[0][0][two[mover][1]] != two[1][0][two[mover][1]]
+            for two in steps
+        )
+
+    trials = _trials(sheet, options, layout, layout.move)
+    taken = max(trials, key=lambda trial: _share(trial, "XO"))
+    if _share(taken, "XO") < max(_MOST, *(_share(trial, ".") for trial in trials)):
+        return False
+    before = max(new_marks([row for row in trial if row[0]], 0) for trial in trials)
+    named = "after" in sheet.name(layout.board[0])
+    return named or new_marks([row for row in taken if row[0]], 1) > before
 
 
-def plausible_marks(sheet: Sheet, layout: Layout) -> list[Marks | None]:
-    """The values of marks= that are worth trying."""
-    rows = [[field(fields, column) for column in layout.board] for _, fields in sheet.rows[:200]]
-    written = {plain(word) for row in rows for text in row for word in re.split(r"[][ ,;]", text)}
-    if len(layout.board) == 1:
-        written |= {letter for word in written if word != "-1" for letter in word}
-    numeric = written & _NUMBERS and not written & {"x", "o"}
-    return list(_NUMERIC_MARKS) if numeric else [None]
+def _mostly(sheet: Sheet, column: int, test: Callable[[str], object]) -> bool:
+    return 2 * sum(bool(test(text)) for text in sheet.top(column)) > len(sheet.first_rows)
+
+
+def _is_mark(text: str) -> bool:
+    return plain(text) in MARKS
+
+
+def _counts(texts: list[str]) -> bool:
+    """Whether these number the moves of games, upward or downward."""
+    if not all(plain(text).isdecimal() and len(text) < 9 for text in texts):
+        return False
+    return all(abs(a - b) == 1 or min(a, b) < 2 for a, b in pairwise(int(plain(t)) for t in texts))
+
+
+def _board(sheet: Sheet, used: set[int | None]) -> list[int]:
+    game = sheet.game
+    if (named := sheet.column(*BOARD)) is not None:
+        return [named]
+    for column in range(sheet.width):
+        if _mostly(sheet, column, lambda text: is_board(text, game)):
+            return [column]
+    free = [c for c in range(sheet.width) if c not in used]
+    free = [c for c in free if not sheet.header or sheet.name(c) not in ("", *INDEXES)]
+    if len(free) < game.n_cells:
+        raise sheet.error(
+            f"found neither a column of boards nor {game.n_cells} columns of cells. Name the "
+            "column 'board', or pass game= for another size."
+        )
+    return by_cell(sheet.header, free, game) or free[: game.n_cells]
+
+
+def _plausible_marks(sheet: Sheet, board: list[int], given: Marks | None) -> list[Marks | None]:
+    text = " ".join(plain(field) for column in board for field in sheet.top(column))
+    written = Counter(re.findall(r"-1|[xo012]", re.sub(r"np\.\w+|\.0+\b|none", "", text)))
+    if given is not None or 10 * (written["x"] + written["o"]) >= written.total():
+        return [given]
+    # With -1 about, a 2 is a typo, and the other way round; but "-1" may be an empty cell and an X.
+    return [m for m in _NUMERIC_MARKS if "2" in written or "-1" not in written or -1 in m]
+
+
+def _per_cell(sheet: Sheet, spare: list[int]) -> list[int]:
+    if sheet.header:
+        return by_cell(sheet.header, spare, sheet.game)
+    filled = [c for c in spare if any(sheet.top(c))]
+    numeric = [c for c in filled if re.search(r"\d", "".join(sheet.top(c)))]
+    fitting = (columns for columns in (spare, filled) if len(columns) == sheet.game.n_cells)
+    return next(fitting, []) if len(numeric) > 2 else []
+
+
+def _words(sheet: Sheet, column: int) -> set[str]:
+    return set(map(plain, sheet.top(column))) - BLANKS
+
+
+def _cell_like(sheet: Sheet, column: int) -> bool:
+    words = [word for word in map(plain, sheet.top(column)) if word not in BLANKS]
+    cells = [w for w in words if re.fullmatch(r"[a-p]?\d\d?", w) or PAIR.fullmatch(w)]
+    return len(cells) > _MOST * len(words) or (bool(cells) and len(words) - len(cells) == 1)
+
+
+def _unnamed_turn(sheet: Sheet, spare: list[int]) -> int | None:
+    """A column of X and O, or one of numeric marks between the cells and the move."""
+    lettered = [c for c in spare if set() < _words(sheet, c) <= {"x", "o"}]
+    numbers = [c for c in spare if _cell_like(sheet, c) or "-1" in map(plain, sheet.top(c))]
+    if not lettered and len(numbers) == 2 and spare[0] > 2 and _words(sheet, numbers[0]) <= MARKS:
+        return numbers[0]
+    return next(iter(lettered), None)
+
+
+def _other_move(sheet: Sheet, options: Options, layout: Layout, spare: list[int]) -> list[int]:
+    """The move, where no name is plain: the one column that can be it. Or a question."""
+
+    def is_legal(column: int) -> bool:
+        return any(_share(t, ".") >= _MOST for t in _trials(sheet, options, layout, [column]))
+
+    named = [c for c in spare if _MOVE_NAME.fullmatch(sheet.name(c))]
+    spare = [c for c in spare if c != layout.turn and sheet.name(c) not in _NOT_MOVES]
+    found = [c for c in spare if sheet.name(c) in ADVICE or _cell_like(sheet, c)]
+    few = [c for c in found if _words(sheet, c) <= {"0", "1", "2"} and c not in named]
+    if len(sheet.first_rows) > 20:  # So many rows, and only two values: a label.
+        found = [c for c in found if c not in few or "2" in _words(sheet, c)]
+    if sheet.header:
+        found = [c for c in found if c in named or (sheet.name(c) and is_legal(c))]
+        sure = set(found) <= set(named)
+    else:  # A caller who says how cells are counted has said that there are moves.
+        sure = options.first_cell is not None or all(c not in few and is_legal(c) for c in found)
+    if len(found) > 1 or not sure:
+        answer = "Call the move's column 'move' in the header, and remove or rename any other"
+        if options.skip_bad is not None:  # Only the readers that take one take the other.
+            answer = "Say which with move_column=, by name or number; or False if none is"
+        raise sheet.error(f"{sheet.label(*found)} could be the move. {answer}.")
+    return found
+
+
+def _trials(
+    sheet: Sheet, options: Options, layout: Layout, move: list[int]
+) -> list[list[tuple[str, int]]]:
+    """The first rows' boards and moves, under each convention. What is unreadable has no board."""
+    trials = []
+    written = zip(*map(sheet.top, layout.board), strict=True)
+    moves = map(" ".join, zip(*map(sheet.top, move), strict=True))
+    rows = list(zip(written, moves, strict=False))
+    for meanings in map(legend, layout.marks):
+        for first in options.first_cells:
+            read_cell, trial = cell_reader(sheet.game, first, in_pairs(sheet, move)), []
+            for fields, played in rows:
+                found = "", 0
+                with suppress(ValueError):
+                    text = board_text(fields if fields[1:] else fields[0], sheet.game, meanings)
+                    turn_shown(text, sheet.game)
+                    found = text, read_cell(played)
+                trial.append(found)
+            trials.append([row for row in trial if row[1] != NO_MOVE])
+    return trials
+
+
+def _share(trial: list[tuple[str, int]], marks: str) -> float:
+    """The share of the moves that are on cells with these marks."""
+    return sum(text[cell] in marks for text, cell in trial if text) / max(1, len(trial))

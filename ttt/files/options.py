@@ -16,6 +16,8 @@ class Options:
     to_move: str | None = None
     skip_bad: bool | None = None
     """None where leaving out bad rows is not on offer."""
+    move_column: str | int | None = None
+    """Its name, or its place counted from 1; False if no column holds moves."""
 
     def __post_init__(self) -> None:
         if self.first_cell not in (None, 0, 1):

@@ -1,94 +1,153 @@
 """Choosing between the ways that a file could be read, and never guessing in silence."""
 
+import re
 import warnings
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from ttt.core.board import Board
 from ttt.core.game import Array, Game, coordinates
-from ttt.core.notation import plain
-from ttt.core.positions import Positions
-from ttt.core.solver import GRADES, solve
-from ttt.files.sheets import Sheet
-
-T = TypeVar("T")
+from ttt.core.notation import legend, plain
+from ttt.files.sheets import Sheet, remembered
 
 BLANKS = frozenset(["", "?", "-", "-1", "na", "n/a", "#n/a", "nan", "<na>", "none", "null"])
 """What people write where there is no move."""
 
+NO_MOVE = -1
+PAIR = re.compile(r"[(\[]? *(\d\d?)(?:\.0)? *[,; ] *(\d\d?)(?:\.0)? *[)\]]?")
+
 
 @dataclass
-class Reading(Generic[T]):
-    """What a file holds under one choice of arguments: by line, a value or what is wrong."""
+class Reading:
+    """What a file holds under one choice of arguments: a record for each row, or for each game."""
 
     arguments: Mapping[str, Any]
-    good: dict[int, T] = field(default_factory=dict)
-    bad: dict[int, str] = field(default_factory=dict)
+    records: Array
+    lines: Array
+    bad: Array
+    fault: str
+    """What is wrong with the first bad record."""
+
+    def refuse(self, bad: Array, fault: Callable[[Any], object]) -> None:
+        """Mark more records as bad. `fault` gives, or raises, what is wrong with a record."""
+        first = bad.argmax()
+        if bad[first] and not self.bad[: first + 1].any():
+            try:
+                self.fault = str(fault(self.records[first]))
+            except ValueError as error:
+                self.fault = str(error)
+        self.bad |= bad
 
 
-def cell_reader(game: Game, first_cell: int) -> Callable[[str], int | None]:
-    """A function from a written move to its cell, or to None for a blank."""
-    cells = coordinates(game) | {str(cell + first_cell): cell for cell in range(game.n_cells)}
+def read_each(
+    read: Callable[[Any], tuple[Any, ...]],
+    written: Iterable[tuple[str, ...]],
+    dtype: np.dtype[Any],
+    lines: Array,
+    **arguments: Any,
+) -> Reading:
+    """A record for each thing written. Every record has a turn, unless `read` refused it."""
+    faults: list[str] = []
 
-    def read(written: str) -> int | None:
-        name = written if written in cells else plain(written)
-        if name not in cells and name not in BLANKS:
-            last = game.n_cells - 1 + first_cell
-            raise ValueError(
-                f"{written.strip()[:30]!r} is not a cell. Write a number from {first_cell} to "
-                f"{last} or a name such as b2, with a space between moves."
-            )
-        return cells.get(name)
+    @remembered
+    def attempt(fields: tuple[str, ...]) -> tuple[Any, ...]:
+        try:
+            return read(fields)
+        except ValueError as error:
+            faults[:] = faults or [str(error)]
+            return blank
+
+    blank = np.zeros((), dtype).item()
+    records = np.fromiter(map(attempt, written), dtype, len(lines))
+    return Reading(arguments, records, lines, records["turn"] == b"", "".join(faults))
+
+
+def cell_reader(game: Game, first_cell: int, pairs: bool = False) -> Callable[[str], int]:
+    """A function from a written move to its cell, or to NO_MOVE for a blank."""
+    places = {cell: divmod(cell, game.cols) for cell in range(game.n_cells)}
+    if pairs:
+        cells = {f"{r + first_cell} {c + first_cell}": cell for cell, (r, c) in places.items()}
+        form = f"a row and a column, counted from {first_cell}"
+    else:
+        cells = coordinates(game) | {str(cell + first_cell): cell for cell in places}
+        last = game.n_cells - 1 + first_cell
+        form = f"a number from {first_cell} to {last} or a name such as b2"
+
+    @remembered
+    def read(written: str) -> int:
+        pair = PAIR.fullmatch(written.strip()) if pairs else None
+        name = " ".join(pair.groups()) if pair else plain(written)
+        if name not in cells and not BLANKS.issuperset(name.split() if pairs else [name]):
+            raise ValueError(f"{written.strip()[:30]!r} is not a cell. Write {form}.")
+        return cells.get(name, NO_MOVE)
 
     return read
 
 
-def settle(sheet: Sheet, readings: list[Reading[T]]) -> Reading[T]:
+def settle(sheet: Sheet, readings: list[Reading]) -> Reading:
     """The one reading that the file supports."""
-    bad_anyway = set.intersection(*(set(reading.bad) for reading in readings))
+    bad_anyway = np.logical_and.reduce([reading.bad for reading in readings])
 
-    def faults(reading: Reading[T]) -> int:
-        return len(reading.bad) - len(bad_anyway)
+    def faults(reading: Reading) -> int:
+        return int((reading.bad & ~bad_anyway).sum())
 
     best, *others = sorted(readings, key=faults)
     # A stray typo must not hide the answer, so a reading may also win by a wide margin.
     for rival in others:
-        if faults(rival) <= 5 * faults(best) and rival.good != best.good:
+        differs = (rival.bad != best.bad) | (~best.bad & (rival.records != best.records))
+        if faults(rival) <= 5 * faults(best) and differs.any():
             raise sheet.error(_dilemma(best, rival, bad_anyway))
     return best
 
 
-def report_bad_rows(sheet: Sheet, reading: Reading[T], skip_bad: bool | None) -> None:
-    """Refuse them, or say how many are skipped. `skip_bad` is None where it is not an option."""
-    if not reading.bad:
-        return
-    line, count = min(reading.bad), f"{len(reading.bad):,} bad row{'s' * (len(reading.bad) > 1)}"
-    if not skip_bad:
-        remedy = "" if skip_bad is None else f" To leave out the {count}, pass skip_bad=True."
-        raise sheet.error(reading.bad[line] + remedy, line)
-    warnings.warn(f"{sheet.path}: skipped {count}, the first on line {line}.", stacklevel=3)
-
-
-def _dilemma(one: Reading[T], another: Reading[T], bad_anyway: set[int]) -> str:
+def _dilemma(one: Reading, another: Reading, bad_anyway: Array) -> str:
     names = [name for name in one.arguments if one.arguments[name] != another.arguments[name]]
 
-    def option(reading: Reading[T]) -> str:
-        lines = reading.bad.keys() - bad_anyway
+    def first(bad: Array, sentence: str) -> str:
+        return sentence.format(one.lines[bad.argmax()]) if bad.any() else ""
+
+    def option(reading: Reading) -> str:
         given = ", ".join(f"{name}={reading.arguments[name]!r}" for name in names)
-        return given + (f" (but then line {min(lines)} is bad)" if lines else "")
+        return given + first(reading.bad & ~bad_anyway, " (but then line {} is bad)")
 
     unknowns = {"first_cell": "whether cells count from 0 or 1", "marks": "which number is empty"}
     what = " or ".join(unknowns[name] for name in names)
-    also = f" Either way, line {min(bad_anyway)} is bad." if bad_anyway else ""
+    also = first(bad_anyway, " Either way, line {} is bad.")
     return f"the file does not settle {what}. Pass {option(one)} or {option(another)}.{also}"
 
 
-def grade_all(boards: Iterable[Board], cells: Iterable[int], game: Game) -> Array:
-    """The grade of each move, each distinct board being solved once."""
-    distinct: dict[Board, int] = {}
-    rows = [distinct.setdefault(board, len(distinct)) for board in boards]
-    grades = solve(game).grades(Positions.of(distinct, game=game))
-    return np.array(GRADES, object)[grades[rows, list(cells)]]
+def refusal(sheet: Sheet, reading: Reading, remedy: str = "") -> ValueError:
+    """The error for the first bad row."""
+    return sheet.error(reading.fault + remedy, reading.lines[reading.bad.argmax()])
+
+
+def skip_bad_rows(sheet: Sheet, reading: Reading, count: int, skip_bad: bool | None) -> None:
+    """Say how many rows are left out, or refuse them. Skipping is no remedy if all are bad."""
+    rows = f"{count:,} bad row{'s' * (count > 1)}"
+    if count and not skip_bad:
+        helps = skip_bad is not None and count < len(sheet.lines)
+        raise refusal(sheet, reading, f" To leave out the {rows}, pass skip_bad=True." * helps)
+    if count:
+        line = reading.lines[reading.bad.argmax()]
+        warnings.warn(f"{sheet.path}: skipped {rows}, the first on line {line}.", stacklevel=3)
+
+
+def account(sheet: Sheet, roles: Mapping[str, Sequence[int | None]]) -> dict[str, str]:
+    """Which columns were read as what."""
+    found = {role: [c for c in columns if c is not None] for role, columns in roles.items()}
+    used = {column for columns in found.values() for column in columns}
+    spare = [c for c in range(sheet.width) if c not in used and "".join(sheet.top(c)).strip()]
+    return {role: sheet.label(*c) for role, c in (found | {"not read": spare}).items() if c}
+
+
+def conventions(reading: Reading) -> dict[str, str]:
+    """How cells were counted and marks written, where there was a choice."""
+    said = {}
+    if (first := reading.arguments["first_cell"]) is not None:
+        said["first cell"] = str(first)
+    if (marks := reading.arguments.get("marks")) is not None:
+        written = {mark: text for text, mark in legend(marks).items()}
+        said["X, O and empty"] = ", ".join(repr(written[mark]) for mark in "XO.")
+    return said

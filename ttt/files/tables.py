@@ -1,27 +1,27 @@
-"""A player as a CSV table: board, move, probability."""
+"""A player from a file: a table of moves, of their chances, or of their values."""
 
 import os
-from collections import defaultdict
-from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from ttt.core.board import Board
-from ttt.core.game import MAX_TABLE_CELLS, SEATS, Array, Game, require_at_most, seats
-from ttt.core.graph import graph_of
-from ttt.files.layouts import find_layout, position_sheet, recorded_game
-from ttt.files.learners import read_learner
+from ttt.core.game import SEATS, Array, seats, yes_or_no
+from ttt.core.graph import NOWHERE, graph_of
+from ttt.files.entries import board_in, ids_after, o_began, position_ids
+from ttt.files.listings import CHANCES, PROBABILITIES, VALUES, Listing, read_listing
 from ttt.files.options import Options
-from ttt.files.positions import Entry, read_entries, require_known_turns
-from ttt.files.readings import report_bad_rows
-from ttt.files.sheets import Sheet, field
+from ttt.files.positions import is_saved_player, read_entries, require_known_turns
+from ttt.files.readings import NO_MOVE, Reading, conventions, refusal
+from ttt.files.sheets import Sheet, remembered
 from ttt.players.base import Player
 from ttt.players.evidence import Evidence
 from ttt.players.functions import NoMoveError
-from ttt.players.tables import Table, by_position
+from ttt.players.tables import Table
+from ttt.players.values import SHAPES, greedy
 from ttt.players.walk import reachable
 
+_AS_VALUES = "If they are values, of which the highest is played, pass values=True (--values)."
 _ROUNDING = 0.005
 """How far off each probability may be, as after a spreadsheet rounds it to two places."""
 
@@ -29,68 +29,161 @@ _ROUNDING = 0.005
 def read_player(
     path: str | os.PathLike[str], options: Options, side: str | None, values: bool | None = None
 ) -> Player:
-    """Read a table, and check that play cannot leave it in any seat that it has moves for."""
-    if values or str(path).lower().endswith(".json"):
-        return read_learner(Path(path), options, values)
-    sheet, game = position_sheet(path, options.game)
-    require_at_most(game, MAX_TABLE_CELLS, "A table of moves")
-    reading = read_entries(sheet, game, options)
-    report_bad_rows(sheet, reading, None)
-    require_known_turns(sheet, reading.good)
-    table, _ = by_position(_chances(sheet, reading.good, game), game)
-    player = Player(sheet.path.stem, game, Table(table, _evidence(sheet, table)))
-    filled = [seat for seat in SEATS if table[graph_of(game).turns_of(seat)].any()]
+    """Read a table. `values` says whether its numbers are values or chances, if it does not."""
+    path, values = Path(path), None if values is None else yes_or_no("values", values)
+    try:
+        listing = read_listing(path, options, values)
+        reading = read_entries(listing.sheet, listing.layout, options, not listing.is_learner)
+        if reading.bad.any():
+            raise refusal(listing.sheet, reading)
+    except ValueError as error:
+        if values or path.suffix.lower() not in (".csv", ".tsv", ".txt"):
+            raise ValueError(f"{error}\n\n{SHAPES}") from None
+        raise
+    sheet, moves, said = listing.sheet, _Moves(listing, reading), dict(listing.said)
+    if not listing.is_learner:
+        require_known_turns(sheet, reading)
+        table, found = moves.as_listed(), Evidence()
+    else:
+        values = moves.are_values() if values is None else values
+        table = moves.as_values() if values else moves.as_weights()
+        found = Evidence(unlisted=set(np.flatnonzero(~moves.listed.any(axis=0)).tolist()))
+        if moves.listed[1].any() and not reading.records["turn_known"].all():
+            said["to move on even counts"] = "X, unless to_move= says otherwise"
+    if listing.column is not None:
+        said["values" if values else "chances"] = said.pop("numbers", "its numbers")
+    if listing.is_learner or not is_saved_player(sheet):
+        facts = map(" = ".join, (said | conventions(reading)).items())
+        found.notes.add(f"Read from {path.name}: {'; '.join(facts)}.")
+    found.add(_sampling(sheet, table))
+    player = Player(path.stem, sheet.game, Table(table, found))
+    filled = [seat for seat in SEATS if table[graph_of(sheet.game).turns_of(seat)].any()]
     try:
         for seat in filled if side is None else seats(side):
             reachable(player, seat)
     except NoMoveError as error:
-        raise sheet.error(f"the table is incomplete or cut short. {error}") from None
+        hint = f"\nIts numbers were not read. {_AS_VALUES}" * (sheet.column(*VALUES) is not None)
+        raise sheet.error(f"the table is incomplete or cut short. {error}{hint}") from None
     return player
 
 
-def _evidence(sheet: Sheet, table: Array) -> Evidence:
+class _Moves:
+    """A file's moves and their numbers, by (whether O began, position, cell)."""
+
+    def __init__(self, listing: Listing, reading: Reading) -> None:
+        self.listing, self.entries, self.game = listing, reading.records, listing.sheet.game
+        self.moved = self.entries["cell"] != NO_MOVE
+        self.legal = self.moved & (ids_after(self.entries, self.game) != NOWHERE)
+        if not self.legal.any():
+            raise listing.sheet.error("a player needs moves, and no row has one that can be made.")
+        if listing.is_learner and not any(text for [text] in listing.sheet.fields(listing.column)):
+            raise listing.sheet.error("every number is blank.")
+        self.numbers = _numbers(listing.sheet, listing.column, 0 if listing.is_learner else np.nan)
+        self.numbers[~self.moved] = 0
+        legal, self.at = self.entries[self.legal], graph_of(self.game).everywhere
+        self.boards = o_began(legal, self.game).view("i1"), position_ids(legal, self.game)
+        self.places = (*self.boards, legal["cell"])
+        self.listed = np.zeros((2, len(self.at)), bool)
+        self.listed[self.boards] = True
+
+    def are_values(self) -> bool:
+        """Whether the file shows that its numbers are values, or chances. If neither, ask."""
+        if self.listing.name in VALUES + CHANCES:
+            return self.listing.name in VALUES
+        if not (self.numbers[self.legal] >= 0).all():
+            return True
+        weights = self._summed()[self.listed]
+        adds_up = abs(weights.sum(axis=1) - 1) <= _ROUNDING * np.count_nonzero(weights, axis=1)
+        same_either_way = (weights == 0) | (weights == weights.max(axis=1, keepdims=True))
+        if adds_up.all() or same_either_way.all():
+            return not adds_up.all()
+        raise self.listing.sheet.error(
+            f"the file does not settle what its numbers are. {_AS_VALUES} "
+            "If they are chances, or in proportion to chances, pass values=False."
+        )
+
+    def as_values(self) -> Array:
+        """Equal chances for the moves of highest value."""
+        self._refuse(self.legal & np.isnan(self.numbers), "{text!r}, on {board}, is not a number.")
+        table = np.zeros((2, *self.at.empty.shape))
+        table[self.places] = given = self.numbers[self.legal]
+        self._refuse(self._rows(table[self.places] != given), "a move on {board} has two values.")
+        return greedy(self._by_position(table), self.at)
+
+    def as_weights(self) -> Array:
+        """Chances in proportion to the numbers. With none to go by, every move is as likely."""
+        self._require_chances(self.legal)
+        live = position_ids(self.entries, self.game) < len(self.at)
+        taken = live & ~self.legal & (self.numbers > 0)
+        self._refuse(taken, f"{{text!r}} is on a taken cell of {{board}}. {_AS_VALUES}")
+        table = self._by_position(self._summed())
+        table = np.where(table.any(axis=1, keepdims=True), table, self.at.empty)
+        return table / table.sum(axis=1, keepdims=True)
+
+    def as_listed(self) -> Array:
+        """Just the chances that are given, with zeros where there are none."""
+        self._require_chances(self.moved)
+        table = self._summed()
+        totals, choices = table.sum(axis=2), np.count_nonzero(table, axis=2)
+        off = (abs(totals - 1) > _ROUNDING * choices) & (self.listing.name in PROBABILITIES)
+        if (bad := (off | (totals == 0))[self.boards]).any():
+            total = f"{totals[self.boards][bad.argmax()]:.6g}"
+            fault = f"the probabilities on {{board}} add up to {total}. Make them add up to 1."
+            self._refuse(self._rows(bad), fault)
+        # Closer to 1 than this, dividing would only change the last digit.
+        divisors = np.where((abs(totals - 1) > 1e-12) & (totals > 0), totals, 1)
+        return self._by_position(table / divisors[..., None])
+
+    def _require_chances(self, rows: Array) -> None:
+        fault = "{text!r} is not a probability. Write a number from 0 to 1."
+        self._refuse(rows & (self.numbers < 0), f"{fault} {_AS_VALUES}")
+        self._refuse(rows & ~(self.numbers < 1e300), fault)
+
+    def _summed(self) -> Array:
+        table = np.zeros((2, *self.at.empty.shape))
+        np.add.at(table, self.places, self.numbers[self.legal].clip(max=1e300))
+        return table
+
+    def _by_position(self, table: Array) -> Array:
+        """Where a position is given for both beginners, X's version stands."""
+        return np.where(self.listed[0][:, None], table[0], table[1])
+
+    def _rows(self, among_legal: Array) -> Array:
+        rows = np.zeros(len(self.legal), bool)
+        rows[self.legal] = among_legal
+        return rows
+
+    def _refuse(self, rows: Array, fault: str) -> None:
+        if rows.any():
+            sheet, row = self.listing.sheet, int(rows.argmax())
+            [text] = next(islice(sheet.fields(self.listing.column), row, None))
+            board = board_in(self.entries[row], self.game)
+            raise sheet.error(fault.format(text=text[:30], board=board), sheet.lines[row])
+
+
+def _numbers(sheet: Sheet, column: int | None, blank: float) -> Array:
+    """A column's numbers, with NaN for whatever is not one. With no column, ones."""
+
+    @remembered
+    def number(fields: tuple[str, ...]) -> float:
+        text = fields[0].strip().replace(",", ".").replace("\N{MINUS SIGN}", "-")
+        try:
+            return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        except ValueError:
+            return np.nan if text else blank
+
+    if column is None:
+        return np.ones(len(sheet.lines))
+    return np.fromiter(map(number, sheet.fields(column)), float, len(sheet.lines))
+
+
+def _sampling(sheet: Sheet, table: Array) -> Evidence:
     """A table that was saved from a sampled bot says so, in a column of its own."""
-    if (column := sheet.column("samples")) is None or not recorded_game(sheet):
+    if (column := sheet.column("samples")) is None or not is_saved_player(sheet):
         return Evidence()
-    asked = {int(_weight(field(fields, column), sheet, line)) for line, fields in sheet.rows}
+    counts = _numbers(sheet, column, np.nan)
+    if (bad := ~((counts >= 1) & np.isfinite(counts))).any():
+        raise sheet.error("'samples' must be 1 or more.", sheet.lines[bad.argmax()])
+    varied = bool((np.count_nonzero(table, axis=1) > 1).any())
     note = f"{sheet.path.name} holds only a sample of a bot's answers."
-    return Evidence(asked, bool((np.count_nonzero(table, axis=1) > 1).any()), {note})
-
-
-def _chances(sheet: Sheet, entries: dict[int, Entry], game: Game) -> dict[Board, list[float]]:
-    """Each board's probabilities, by cell."""
-    exact = sheet.column("probability", "prob", "p", "chance")
-    column = sheet.column("weight", "count") if exact is None else exact
-    fields_on, lines = dict(sheet.rows), {}
-    moves: dict[Board, list[float]] = defaultdict(lambda: [0.0] * game.n_cells)
-    for line, (board, move, _) in entries.items():
-        if move is not None:
-            given = "1" if column is None else field(fields_on[line], column)
-            moves[board][move] += _weight(given, sheet, line)
-            lines[board] = line
-    if not moves:
-        raise sheet.error("a player needs moves. Add a column called 'move'.")
-    layout = find_layout(sheet, game)
-    used = {*layout.board, layout.move, layout.turn, *map(sheet.column, ("rows", "cols", "k"))}
-    spare = [name for place, name in enumerate(sheet.header) if name and place not in used]
-
-    for board, weights in moves.items():
-        total, choices = sum(weights), np.count_nonzero(weights)
-        if column is None and spare and choices > 1:
-            fault = f"{board} has several moves. If {spare[0]!r} weighs them, call it 'weight'; "
-            raise sheet.error(fault + "if they are equal, add a 'weight' of 1.", lines[board])
-        if not total or (exact is not None and abs(total - 1) > _ROUNDING * choices):
-            fault = f"the probabilities on {board} add up to {total:.6g}. Make them add up to 1."
-            raise sheet.error(fault, lines[board])
-        if abs(total - 1) > 1e-12:  # Closer than that, dividing would only change the last digit.
-            moves[board] = [weight / total for weight in weights]
-    return moves
-
-
-def _weight(text: str, sheet: Sheet, line: int) -> float:
-    number = text.strip().replace(",", ".")
-    with suppress(ValueError):
-        weight = float(number.removesuffix("%")) / (100 if number.endswith("%") else 1)
-        if 0 <= weight < 1e300:
-            return weight
-    raise sheet.error(f"{text[:30]!r} is not a probability. Write a number from 0 to 1.", line)
+    return Evidence({int(counts.min()), int(counts.max())}, varied, {note})
