@@ -32,7 +32,7 @@ _NUMERIC_MARKS = [(1, -1, 0), (1, 0, -1), (1, 2, 0), (1, 0, 2)]
 INDEXES = (*ID, "index", "unnamed0")
 _LABELS = ("class", "label", "winner", "result", "outcome", "reward", "score", "value", "level")
 _NOT_MOVES = (*INDEXES, *ORDER, *TURN, *_LABELS, "rows", "cols", "k", "moves", "movesmade")
-_MOVE_NAME = re.compile(r"best|(?!last|prev).*(move|action)(played|made|taken|chosen|index|idx)?")
+_MOVE_NAME = re.compile(r"best|.*(move|action)(played|made|taken|chosen|index|idx)?")
 _MOST = 0.8
 
 
@@ -208,6 +208,7 @@ def _other_move(sheet: Sheet, options: Options, layout: Layout, spare: list[int]
 
     named = [c for c in spare if _MOVE_NAME.fullmatch(sheet.name(c))]
     spare = [c for c in spare if c != layout.turn and sheet.name(c) not in _NOT_MOVES]
+    spare = [c for c in spare if not sheet.name(c).startswith(("last", "prev"))]
     found = [c for c in spare if sheet.name(c) in ADVICE or _cell_like(sheet, c)]
     few = [c for c in found if _words(sheet, c) <= {"0", "1", "2"} and c not in named]
     if len(sheet.first_rows) > 20:  # So many rows, and only two values: a label.
