@@ -19,7 +19,7 @@ from ttt.core.positions import Positions
 from ttt.players.base import Player
 from ttt.players.evidence import Evidence
 from ttt.players.functions import Bot, vouched
-from ttt.players.levels import LEVELS, level
+from ttt.players.levels import LEVELS, level, level_table
 from ttt.players.tables import Table
 
 _TAUGHT = {
@@ -139,7 +139,8 @@ def _asked_as_told(found: Player, samples: int | None, deterministic: bool) -> P
 
 def _built_in(name: str, game: Game, chance: float) -> Player:
     if name in LEVELS:
-        return level(name, game, chance)
+        is_usual = game == STANDARD and isinstance(chance, int | float)
+        return level_table(name, chance) if is_usual else level(name, game, chance)
     if game != STANDARD:
         raise ValueError(f"{name} was trained on {STANDARD}. Notebook 10 trains on other boards.")
     shipped, found = SHIPPED / "players" / f"{name}.csv", Evidence()

@@ -8,6 +8,7 @@ import pytest
 from conftest import ttt_run
 
 import ttt
+from ttt.study.handout import write_handout
 
 # A plausible wrong answer to each exercise, and a word from the hint that it earns.
 WRONG = {
@@ -41,15 +42,9 @@ WRONG = {
 }  # fmt: skip
 
 
-@pytest.fixture(scope="module")
-def handout(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("class") / "week 1"
-    assert ttt_run("handout", folder).returncode == 0
-    return folder
-
-
 @pytest.mark.parametrize("name", cells.NOTEBOOKS)
-def test_exercises(name, handout):
+def test_exercises(name, tmp_path):
+    write_handout(handout := tmp_path / "week 1", [name])
     original, notebook = cells.read(name), nbformat.read(handout / f"{name}.ipynb", 4)
     starters, solutions = (
         [c for c in original.cells if tag in cells.tags(c)] for tag in ("exercise", "solution")

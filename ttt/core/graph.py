@@ -37,43 +37,25 @@ class Graph:
         self._ternary = self._cells @ self._powers
         # A taken cell steps past the largest code, which clipping turns into an impossible board.
         self._steps = np.where(self._cells, 3**n, 2 * self._powers)
-        lines = np.array([sum(1 << cell for cell in line) for line in game.lines])
-        self._has_line = (masks[:, None] & lines == lines).any(axis=1)
+        self._empty_first = np.argsort(self._cells, kind="stable").astype(np.int8).T.copy()
 
-        unfinished, finished = self._enumerate()
-        self._starts = np.cumsum([0] + [layer.shape[1] for layer in unfinished])
-        self._mine, self._theirs = np.concatenate(unfinished + finished, axis=1)
-        self.size = len(self._mine)
-        self.n_unfinished = int(self._starts[-1])
+        mine, theirs, self._has_line = _legal_positions(game, self._cells)
+        moves_made = np.bitwise_count(mine | theirs)
+        stage = moves_made + (self._has_line[theirs] | (moves_made == n)) * np.uint8(n + 1)
+        order = np.argsort(stage, kind="stable")
+        self._mine, self._theirs = mine.take(order), theirs.take(order)
+        self._starts = np.searchsorted(stage.take(order), np.arange(n + 1, dtype=np.uint8))
+        self.size, self.n_unfinished = len(order), int(self._starts[-1])
+        del order, mine, theirs
         self._number = np.full(3**n, NOWHERE, np.int32)
-        for ids in batches(np.arange(self.size, dtype=np.int32)):
-            self._number[self._code(self._mine[ids], self._theirs[ids])] = ids
-
-    def _enumerate(self) -> tuple[list[Array], list[Array]]:
-        """The (mine, theirs) masks of the unfinished and the finished positions, move by move."""
-        n, half = self.game.n_cells, (self.game.n_cells + 1) // 2
-        digits = np.arange(3**half)[:, None] // 3 ** np.arange(half) % 3
-        decode = (np.stack([digits == 1, digits == 2]) @ 2 ** np.arange(half)).astype(np.uint16)
-        unfinished, finished = [np.zeros((2, 1), np.uint16)], []
-        for moves_made in range(1, n + 1):
-            seen = np.zeros(3**n, bool)
-            for start in range(0, unfinished[-1].shape[1], BATCH):
-                mine, theirs = unfinished[-1][:, start : start + BATCH]
-                seen.put(self._child_codes(mine, theirs), True, mode="clip")
-            high, low = np.divmod(np.flatnonzero(seen[:-1]), 3**half)
-            layer = decode.take(low, axis=1) | decode.take(high, axis=1) << half
-            over = self._has_line[layer[1]] | (moves_made == n)
-            unfinished.append(layer.compress(~over, axis=1))
-            finished.append(layer.compress(over, axis=1))
-        return unfinished, finished
+        for start in range(0, self.size, BATCH):
+            codes = self._code(
+                self._mine[start : start + BATCH], self._theirs[start : start + BATCH]
+            )
+            self._number[codes] = np.arange(start, start + len(codes))
 
     def _code(self, mine: Array, theirs: Array) -> Array:
         return self._ternary.take(mine) + 2 * self._ternary.take(theirs)
-
-    def _child_codes(self, mine: Array, theirs: Array) -> Array:
-        codes = self._steps.take(mine | theirs, axis=0)
-        codes += self._code(theirs, mine)[:, None]
-        return codes
 
     def layer(self, moves_made: int) -> Array:
         """The unfinished positions after so many moves."""
@@ -93,7 +75,20 @@ class Graph:
 
     def children(self, ids: Array) -> Array:
         """(positions, cells): the position that each move leads to, or NOWHERE."""
-        return self._number.take(self._child_codes(self._mine[ids], self._theirs[ids]), mode="clip")
+        mine, theirs = self._mine[ids], self._theirs[ids]
+        codes = self._steps.take(mine | theirs, axis=0) + self._code(theirs, mine)[:, None]
+        return self._number.take(codes, mode="clip")
+
+    def moves(self, ids: Array) -> tuple[Array, Array]:
+        """(moves, positions): each legal move's cell, and where it leads. All from one layer."""
+        mine, theirs = self._mine[ids], self._theirs[ids]
+        taken = mine | theirs
+        cells = self._empty_first[: self.game.n_cells - int(taken[0]).bit_count()].take(
+            taken, axis=1
+        )
+        codes = (2 * self._powers).take(cells)
+        codes += self._code(theirs, mine)
+        return cells, self._number.take(codes)
 
     def positions(self, ids: Array) -> Positions:
         """The positions with these numbers."""
@@ -130,13 +125,46 @@ class Graph:
 
     def images(self, ids: Array) -> Array:
         """(symmetries, positions): each position's number once it is turned or flipped."""
+        return self._number.take(self.turned_codes(ids))
+
+    def turned_codes(self, ids: Array) -> Array:
+        """(symmetries, positions): the codes of `images`, which are in the same order."""
         mine, theirs = self._mine[ids], self._theirs[ids]
-        codes = self._turned.take(mine, axis=1) + 2 * self._turned.take(theirs, axis=1)
-        return self._number.take(codes)
+        return self._turned.take(mine, axis=1) + 2 * self._turned.take(theirs, axis=1)
 
     @cached_property
     def _turned(self) -> Array:
-        return np.stack([self._cells[:, cells] @ self._powers for cells in self.game.symmetries])
+        return np.stack(
+            [self._cells[:, cells] @ self._powers for cells in self.game.symmetries], dtype=np.int32
+        )
+
+
+def _legal_positions(game: Game, cells: Array) -> tuple[Array, Array, Array]:
+    """The (mine, theirs) masks of every position, in order of code; and which masks hold a line.
+
+    They have as many marks as I do, or one more. I have no line, and if they have any, then one of
+    their marks is on all of them: it was their last move.
+    """
+    masks, half = np.arange(len(cells)), (game.n_cells + 1) // 2
+    lines = np.array([sum(1 << cell for cell in line) for line in game.lines])
+    held = masks[:, None] & lines == lines
+    has_line, one_move_made_all = (
+        held.any(axis=1),
+        np.bitwise_and.reduce(np.where(held, lines, -1), axis=1) != 0,
+    )
+
+    digits = np.arange(3**half)[:, None] // 3 ** np.arange(half) % 3
+    halves = (np.stack([digits == 1, digits == 2]) @ 2 ** np.arange(half)).astype(np.uint16)
+    leads = (digits == 2).sum(axis=1) - (digits == 1).sum(axis=1)
+    # Each top half of the board goes with the bottom halves that even up its count of marks.
+    fitting = {lead: halves[:, np.isin(leads + lead, (0, 1))] for lead in set(leads.tolist())}
+    tops = halves[:, : 3 ** (game.n_cells - half)] << half
+    bottoms = [fitting[lead] for lead in leads[: tops.shape[1]].tolist()]
+    mine, theirs = np.concatenate(bottoms, axis=1) | tops.repeat(
+        [b.shape[1] for b in bottoms], axis=1
+    )
+    legal = ~has_line[mine] & one_move_made_all[theirs]
+    return mine[legal], theirs[legal], has_line
 
 
 @lru_cache(maxsize=4)

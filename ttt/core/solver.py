@@ -35,7 +35,7 @@ class Solution:
         scores[graph.finished] = graph.is_lost(graph.finished) * (spare_cells + 1)
         for moves_made in reversed(range(game.n_cells)):
             for ids in batches(graph.layer(moves_made)):
-                scores[ids] = -scores.take(graph.children(ids).T).max(axis=0)
+                scores[ids] = -scores.take(graph.moves(ids)[1]).max(axis=0)
 
     def __reduce__(self) -> tuple[object, ...]:
         return solve, (self.game,)
@@ -56,8 +56,8 @@ class Solution:
     @cached_property
     def n_classes(self) -> int:
         """The number of positions, counting all orientations of one as the same."""
-        every = batches(np.arange(self.n_positions, dtype=np.int32))
-        return sum(int((self._graph.images(ids).min(axis=0) == ids).sum()) for ids in every)
+        turned = map(self._graph.turned_codes, batches(np.arange(self.n_positions, dtype=np.int32)))
+        return sum(int((codes[0] == codes.min(axis=0)).sum()) for codes in turned)
 
     def unfinished(self) -> Positions:
         """Every position with a move to make, in order of moves made."""

@@ -1,7 +1,7 @@
 """Exact answers about players, each from a pass over the positions that play can reach."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from ttt.core.graph import Graph, graph_of
 from ttt.core.solver import solve
 from ttt.players.base import Player
 from ttt.players.evidence import question
-from ttt.players.walk import Moves, explore
+from ttt.players.walk import Moves, enough_moves
 from ttt.roster import PlayerLike, player, players
 
 
@@ -48,23 +48,23 @@ def tally(graph: Graph, amounts: Array) -> Outcomes:
 
 def odds(x: PlayerLike, o: PlayerLike, *, game: Game | None = None) -> Outcomes:
     """The exact chances that x, moving first, wins, draws and loses."""
-    return _push_forward(players(x, o, game=game), float, lambda moves: moves.chance)
+    return _push_forward(players(x, o, game=game), float, lambda chance: chance)
 
 
 def count_games(x: PlayerLike, o: PlayerLike, *, game: Game | None = None) -> Outcomes:
     """How many different games the two can play, by result for x."""
-    return _push_forward(players(x, o, game=game), int, lambda moves: 1)
+    return _push_forward(players(x, o, game=game), int, lambda chance: chance > 0)
 
 
 @question()
-def _push_forward(
-    pair: list[Player], kind: type, share: Callable[[Moves], Array | int | None]
-) -> Outcomes:
+def _push_forward(pair: list[Player], kind: type, share: Callable[[Any], Array]) -> Outcomes:
     graph = graph_of(pair[0].game)
     amounts: Array = np.zeros(graph.size, kind)
     amounts[0] = 1
-    for moves in explore(graph, dict(zip(SEATS, pair, strict=True))):
-        np.add.at(amounts, moves.target, amounts[moves.source] * share(moves))
+    for moves in enough_moves(graph, dict(zip(SEATS, pair, strict=True))):
+        np.add.at(
+            amounts, moves.target.ravel(), (amounts[moves.source] * share(moves.chance)).ravel()
+        )
     return tally(graph, amounts)
 
 
@@ -80,9 +80,9 @@ def ceiling(
     graph, best = graph_of(opponent.game), {}
     for side, their_side in (SEATS, SEATS[::-1]):
         wins = payoff(graph, results_for(graph, side) == 1)
-        for moves in reversed(list(explore(graph, {their_side: opponent}))):
+        for moves in reversed(list(enough_moves(graph, {their_side: opponent}))):
             if safe and moves.seat == side:
-                moves.settle(wins, np.maximum, wins[moves.target] * ~_blunders(graph, moves))
+                wins[moves.source] = (wins[moves.target] * ~_blunders(graph, moves)).max(axis=0)
             else:
                 moves.back_up(wins)
         best[side] = float(wins[0])

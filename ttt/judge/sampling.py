@@ -11,13 +11,15 @@ from ttt.core.graph import Graph, graph_of
 from ttt.judge.exact import Outcomes, tally
 from ttt.players.base import Player
 from ttt.players.evidence import question
-from ttt.players.walk import explore
+from ttt.players.walk import enough_moves
 from ttt.roster import PlayerLike, players
 
 _BATCH = 16_384
+_BITS = 28
+"""Of chance in each move, which leaves room in 32 to multiply by the number of slots."""
 
-Step: TypeAlias = Callable[[Array, int, Array], Array]
-"""From positions, the moves made so far and a uniform number for each, the next positions."""
+Play: TypeAlias = Callable[[int, np.random.Generator], Array]
+"""Plays so many games, and gives the position in which each ends."""
 
 
 @question()
@@ -27,14 +29,11 @@ def simulate(
     """Play this many games, and count x's wins, draws and losses."""
     games, pair = whole_number("games", games, 0), players(x, o, game=game)
     graph = graph_of(pair[0].game)
-    step = (_by_table if graph.game.n_cells <= MAX_TABLE_CELLS else _by_asking)(graph, pair)
+    play = (_by_table if graph.game.n_cells <= MAX_TABLE_CELLS else _by_asking)(graph, pair)
     rng = np.random.default_rng(whole_number("seed", seed, 0))
     arrivals = np.zeros(graph.size, int)
     for played in range(0, games, _BATCH):
-        ids = np.zeros(min(_BATCH, games - played), int)
-        for moves_made in range(graph.game.n_cells):
-            ids = step(ids, moves_made, rng.random(len(ids)))
-        np.add.at(arrivals, ids, 1)
+        np.add.at(arrivals, play(min(_BATCH, games - played), rng), 1)
     return tally(graph, arrivals)
 
 
@@ -51,41 +50,50 @@ def interval(count: float, total: float, confidence: float = 0.95) -> tuple[floa
     return (low if count else 0.0), (high if count < total else 1.0)
 
 
-def _by_table(graph: Graph, pair: list[Player]) -> Step:
-    """Walker's alias method: pick one of a position's slots, then one of its two moves."""
-    slots, rows = graph.game.n_cells, np.arange(graph.size)
+def _by_table(graph: Graph, pair: list[Player]) -> Play:
+    """Walker's alias method: a random number picks a slot, and then one of the slot's two moves."""
+    n_cells = graph.game.n_cells
     # A finished game stays where it is.
-    chances, targets = np.zeros((graph.size, slots)), np.repeat(rows, slots).reshape(-1, slots)
-    for moves in explore(graph, dict(zip(SEATS, pair, strict=True))):
-        chances[moves.source, moves.cell] = moves.chance
-        targets[moves.source, moves.cell] = moves.target
+    choices = np.arange(graph.size, dtype=np.uint32).repeat(2 * n_cells).reshape(-1, n_cells, 2)
+    thresholds = np.zeros((graph.size, n_cells, 2), np.uint32)
+    for moves in enough_moves(graph, dict(zip(SEATS, pair, strict=True))):
+        assert moves.chance is not None
+        left, columns = moves.chance * len(moves.chance), np.arange(len(moves.source))
+        done = np.zeros(left.shape, bool)
+        for _ in left:  # Each round tops up the emptiest slot from the likeliest move that is left.
+            small = np.where(done, np.inf, left).argmin(axis=0)
+            large = np.where(done, -np.inf, left).argmax(axis=0)
+            share = left[small, columns].clip(0, 1)
+            thresholds[moves.source, small, 0] = (small + share) * 2**_BITS
+            choices[moves.source, small] = moves.target[[small, large], columns].T
+            left[large, columns] -= 1 - share
+            done[small, columns] = True
+    choices *= 2 * n_cells  # A position is known by where its row starts.
 
-    # Each round tops up the emptiest slot from the likeliest move that is left.
-    left, thresholds, aliases = chances * slots, np.empty(chances.shape), targets.copy()
-    for _ in range(slots):
-        small, large = np.nanargmin(left, axis=1), np.nanargmax(left, axis=1)
-        thresholds[rows, small] = small + left[rows, small]
-        aliases[rows, small] = targets[rows, large]
-        left[rows, large] -= 1 - left[rows, small]
-        left[rows, small] = np.nan
-    choices = np.stack([targets, aliases], axis=2)
+    def play(games: int, rng: np.random.Generator) -> Array:
+        at = np.zeros(games, np.uint32)
+        for slots in range(n_cells, 0, -1):
+            if slots > 1:
+                draw = rng.bit_generator.random_raw(-(-games // 2)).view(np.uint32)[:games] >> 4
+                draw *= slots
+                at += draw >> _BITS << 1
+                at += draw >= thresholds.take(at, mode="wrap")
+            at = choices.take(at, mode="wrap")  # Nothing wraps, but it saves a check.
+        return at // (2 * n_cells)
 
-    def step(ids: Array, moves_made: int, uniform: Array) -> Array:
-        uniform *= slots
-        entries = ids * slots + uniform.astype(int)
-        return choices.take(2 * entries + (uniform >= thresholds.take(entries)))
-
-    return step
+    return play
 
 
-def _by_asking(graph: Graph, pair: list[Player]) -> Step:
+def _by_asking(graph: Graph, pair: list[Player]) -> Play:
     """For boards too large to tabulate: ask the mover about each position as it comes."""
 
-    def step(ids: Array, moves_made: int, uniform: Array) -> Array:
-        live = np.flatnonzero(ids < graph.n_unfinished)
-        totals = pair[moves_made % 2].in_positions(ids[live]).cumsum(axis=1)
-        cells = (totals > uniform[live, None] * totals[:, -1:]).argmax(axis=1)
-        ids[live] = graph.children(ids[live])[np.arange(len(live)), cells]
+    def play(games: int, rng: np.random.Generator) -> Array:
+        ids = np.zeros(games, int)
+        for moves_made in range(graph.game.n_cells):
+            live = np.flatnonzero(ids < graph.n_unfinished)
+            totals = pair[moves_made % 2].in_positions(ids[live]).cumsum(axis=1)
+            cells = (totals > rng.random(games)[live, None] * totals[:, -1:]).argmax(axis=1)
+            ids[live] = graph.children(ids[live])[np.arange(len(live)), cells]
         return ids
 
-    return step
+    return play

@@ -9,10 +9,12 @@ from ttt.core.graph import Graph, graph_of
 from ttt.core.solver import solve
 from ttt.judge.exact import payoff, results_for
 from ttt.players.base import Player
-from ttt.players.walk import Moves, explore
+from ttt.players.walk import Moves, enough_moves
 
 _TIE_BREAK = 1e-5
 """The cost of an unlikely move, in moves: enough to order games of one length, and no more."""
+
+_SMALLEST = np.finfo(float).tiny
 
 
 class WorstCase(NamedTuple):
@@ -26,11 +28,12 @@ class WorstCase(NamedTuple):
 def worst_case(subject: Player, seat: str) -> WorstCase:
     """Try every sequence of replies against a player in one seat."""
     graph = graph_of(subject.game)
-    steps, results = list(explore(graph, {seat: subject})), results_for(graph, seat)
-    lost = _shortest_game(graph, steps, results == -1)
-    short = payoff(graph, results < due(subject.game, seat))
-    optimal = not any(short[moves.target].any() for moves in steps)
-    return WorstCase(_highest_chance(graph, steps, results == -1) if lost else 0.0, lost, optimal)
+    steps, results = list(enough_moves(graph, {seat: subject})), results_for(graph, seat)
+    lost, possible = _shortest_game(graph, steps, results == -1), due(subject.game, seat)
+    falls_short = _shortest_game(graph, steps, results < possible) if possible else lost
+    return WorstCase(
+        _highest_chance(graph, steps, results == -1) if lost else 0.0, lost, not falls_short
+    )
 
 
 def due(game: Game, side: str) -> int:
@@ -48,19 +51,23 @@ def _highest_chance(graph: Graph, steps: list[Moves], ends: Array) -> float:
 def _shortest_game(graph: Graph, steps: list[Moves], ends: Array) -> tuple[int, ...] | None:
     distance = payoff(graph, np.where(ends, 0, np.inf))
 
-    def lengths(moves: Moves) -> Array:
-        rarity = 0 if moves.chance is None else -np.log(moves.chance)
-        return distance[moves.target] + (1 + _TIE_BREAK * rarity)
+    def lengths(moves: Moves, of: slice | int) -> Array:
+        onward = distance.take(moves.target[:, of])
+        if moves.chance is not None:
+            chance = moves.chance[:, of]
+            onward -= _TIE_BREAK * np.log(np.maximum(chance, _SMALLEST))
+            np.putmask(onward, chance == 0, np.inf)
+        return onward
 
     for moves in reversed(steps):
-        moves.settle(distance, np.minimum, lengths(moves))
+        distance[moves.source] = 1 + lengths(moves, slice(None)).min(axis=0)
     if np.isinf(distance[0]):
         return None
     here, cells = 0, []
     for moves in steps:
-        start, stop = moves.source.searchsorted([here, here + 1])
-        if start < stop:
-            best = start + lengths(moves)[start:stop].argmin()
-            here = moves.target[best]
-            cells.append(int(moves.cell[best]))
+        if moves.source[0] <= here <= moves.source[-1]:
+            column = int(moves.source.searchsorted(here))
+            best = lengths(moves, column).argmin()
+            here = moves.target[best, column]
+            cells.append(int(moves.cell[best, column]))
     return tuple(cells)

@@ -125,9 +125,14 @@ class Player:
     def in_positions(self, ids: Array) -> Array:
         """`probabilities`, for unfinished positions given by their numbers."""
         graph = graph_of(self.game)
-        policy = self.policy.table() if isinstance(self.policy, Values) else self.policy
+        policy = self._looked_up()
         chances = policy.rows(ids) if isinstance(policy, Table) else policy(graph.positions(ids))
         return self._complete(chances, lambda rows: graph.positions(ids[rows]))
+
+    def whole_table(self) -> Array | None:
+        """Its table, if it is one, with a move everywhere and nothing to add to a verdict."""
+        policy = self._looked_up()
+        return policy.chances if isinstance(policy, Table) and policy.is_whole else None
 
     def without_chance(self, *, likeliest: bool = False) -> "Player":
         """The same player, always taking the lowest-numbered cell where it had a choice.
@@ -171,6 +176,9 @@ class Player:
             warnings.warn(f"{self.name} can play only {only}, so only that is saved.", stacklevel=2)
         assert isinstance(snapshot.policy, Table)
         write_whole(path, snapshot.policy.csv(self.game))
+
+    def _looked_up(self) -> Rule:
+        return self.policy.table() if isinstance(self.policy, Values) else self.policy
 
     def _complete(self, chances: Array, positions: Callable[[Array], Positions]) -> Array:
         if not (totals := np.einsum("pc->p", chances)).all():

@@ -1,8 +1,11 @@
 """The hand-written players, each a short list of rules."""
 
+from functools import lru_cache
+
 from ttt import rules
 from ttt.core.combining import Rule
 from ttt.core.game import STANDARD, Game
+from ttt.core.graph import graph_of
 from ttt.players.base import Player
 
 LEVELS = ("random", "novice", "beginner", "intermediate", "expert", "ideal", "perfect")
@@ -25,3 +28,10 @@ def level(name: str, game: Game, chance: float) -> Player:
         "perfect": [rules.minimax],
     }
     return Player.from_rules(*recipes[name], name=name, game=game)
+
+
+@lru_cache(maxsize=32)
+def level_table(name: str, chance: float) -> Player:
+    """A level of the standard game, worked out once."""
+    table = level(name, STANDARD, chance).probabilities(graph_of(STANDARD).everywhere)
+    return Player.from_table(table, name=name)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,10 @@ class Table:
 
     def __call__(self, at: Positions) -> Array:
         return self.rows(graph_of(at.game).find(at))
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return self.evidence == Evidence() and bool(_totals(self.chances).all())
 
     def rows(self, ids: Array) -> Array:
         """The probabilities in the positions with these numbers."""
@@ -75,14 +80,21 @@ def per_position(array: Any, game: Game) -> tuple[Array, Positions]:
 def probabilities(array: Any, game: Game) -> Array:
     """A checked copy of a table of probabilities."""
     table, at = per_position(array, game)
-    totals = np.einsum("pc->p", table)
-    if table.min() >= 0 and not (table * ~at.empty).any():
-        bad = ~((abs(totals - 1) < 1e-5) | (totals == 0))
-    else:
-        bad = (~(table >= 0) | ((table > 0) & ~at.empty)).any(axis=1)
-    if bad.any():
+    totals = _totals(table)
+    off = abs(totals - 1) * (totals != 0)
+    if not (table.min() >= 0 and off.max() < 1e-5 and table.ravel() @ _taken(game) == 0):
+        bad = ~(off < 1e-5) | ((table < 0) | ((table > 0) & ~at.empty)).any(axis=1)
         raise ValueError(
             f"Row {bad.argmax()}, for {next(iter(at[bad]))}, is not probabilities over the empty "
             "cells that add up to 1. For values, use Player.from_values."
         )
-    return table / np.where(abs(totals - 1) < 1e-12, 1, totals + (totals == 0))[:, None]
+    return table if off.max() < 1e-12 else table / np.where(totals == 0, 1, totals)[:, None]
+
+
+def _totals(table: Array) -> Array:
+    return table @ np.ones(table.shape[1])
+
+
+@lru_cache(maxsize=4)
+def _taken(game: Game) -> Array:
+    return 1.0 - graph_of(game).everywhere.empty.ravel()

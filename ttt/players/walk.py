@@ -1,12 +1,13 @@
 """The moves that can be made when some seats are filled by players."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from ttt.core.game import SEATS, Array, Game
-from ttt.core.graph import NOWHERE, Graph, batches, graph_of
+from ttt.core.graph import BATCH, Graph, batches, graph_of
 from ttt.players.functions import NoMoveError
 
 
@@ -18,9 +19,11 @@ class Mover(Protocol):
 
     def in_positions(self, ids: Array) -> Array: ...
 
+    def whole_table(self) -> Array | None: ...
+
 
 class Moves(NamedTuple):
-    """The moves open in a batch of positions: an entry for each move, grouped by position."""
+    """The legal moves in some positions of one layer. All but `source` are (moves, positions)."""
 
     seat: str
     source: Array
@@ -29,43 +32,55 @@ class Moves(NamedTuple):
     chance: Array | None
     """None where the mover is free to choose."""
 
-    def settle(self, values: Array, combine: np.ufunc, per_move: Array) -> None:
-        """Give each position the sum, the maximum or the minimum over its moves."""
-        firsts = np.flatnonzero(np.concatenate(([True], self.source[1:] != self.source[:-1])))
-        values[self.source[firsts]] = combine.reduceat(per_move, firsts)
-
     def back_up(self, values: Array) -> None:
         """One backward step: a player averages over its moves, and a free mover takes the best."""
-        if self.chance is None:
-            self.settle(values, np.maximum, values[self.target])
-        else:
-            self.settle(values, np.add, self.chance * values[self.target])
+        after = values.take(self.target)
+        values[self.source] = after.max(0) if self.chance is None else (after * self.chance).sum(0)
 
 
 def explore(graph: Graph, movers: Mapping[str, Mover]) -> Iterator[Moves]:
-    """Every move that can be made, earliest first. A seat with no player tries everything."""
+    """The moves wherever play can lead, earliest first. A seat with no player tries everything."""
     reached = np.zeros(graph.size, bool)
     reached[0] = True
     for moves_made in range(graph.game.n_cells):
         seat, layer = SEATS[moves_made % 2], graph.layer(moves_made)
         for ids in batches(layer[reached[layer]]):
-            children = graph.children(ids)
+            (cells, targets), chance = graph.moves(ids), None
             if seat in movers:
-                chances = movers[seat].in_positions(ids)
-                entries = np.flatnonzero(chances > 0)
-                chance = chances.take(entries)
-            else:
-                entries, chance = np.flatnonzero(children != NOWHERE), None
-            rows = entries // graph.game.n_cells
-            cells, targets = entries - rows * graph.game.n_cells, children.take(entries)
-            reached[targets] = True
-            yield Moves(seat, ids[rows].astype(np.int32), cells.astype(np.int8), targets, chance)
+                chance = movers[seat].in_positions(ids)[np.arange(len(ids)), cells]
+            reached[targets if chance is None else targets[chance > 0]] = True
+            yield Moves(seat, ids, cells, targets, chance)
+
+
+def enough_moves(graph: Graph, movers: Mapping[str, Mover]) -> Iterable[Moves]:
+    """`explore`; or for whole tables of a small game every move, which is quicker than choosing."""
+    tables = {seat: mover.whole_table() for seat, mover in movers.items()}
+    if graph.size > BATCH or any(table is None for table in tables.values()):
+        return explore(graph, movers)
+    return [
+        moves
+        if (table := tables.get(moves.seat)) is None
+        else Moves(*moves[:4], table.take(places))
+        for moves, places in _every_move(graph)
+    ]
+
+
+@lru_cache(maxsize=4)
+def _every_move(graph: Graph) -> list[tuple[Moves, Array]]:
+    """With each move's place in a flattened table."""
+    return [
+        (
+            moves._replace(target=moves.target.astype(np.intp)),
+            moves.source * graph.game.n_cells + moves.cell,
+        )
+        for moves in explore(graph, {})
+    ]
 
 
 def reachable(subject: Mover, side: str) -> Array:
     """The positions in which some opponent can make this player move."""
     steps = explore(graph_of(subject.game), {side: subject})
-    return np.unique(np.concatenate([moves.source for moves in steps if moves.seat == side]))
+    return np.concatenate([moves.source for moves in steps if moves.seat == side])
 
 
 def playable_seats(subject: Mover) -> dict[str, Array]:

@@ -77,7 +77,7 @@ def _best_answers(opponent: Player, seats: Sequence[str]) -> Array:
             moves.back_up(worth)
             if moves.seat != seat:
                 best = worth[moves.target] > worth[moves.source] - _TIE
-                answers[moves.source[best], moves.cell[best]] = worth[moves.target[best]].round(8)
+                answers[moves.source, moves.cell] = np.where(best, worth[moves.target].round(8), -1)
     return answers
 
 

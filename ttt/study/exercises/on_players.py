@@ -125,8 +125,8 @@ def a_safe_strategy(strategy: Sequence[int], arena: Any) -> str | None:
 def a_planted_bug(source: PlayerLike) -> str | None:
     if audit(source).unbeatable:
         return "It cannot be beaten, so that change did no harm."
-    wins = (odds(source, "random").win + odds("random", source).loss) / 2
-    return None if wins > 0.5 else f"It wins only {wins:.0%} against random: anyone would notice."
+    wins = odds(source, "random").win
+    return None if wins > 0.5 else f"As X it wins only {wins:.0%}: anyone would notice."
 
 
 def an_empty_box(beads: Mapping[tuple[Board, int], int]) -> str | None:
