@@ -83,6 +83,21 @@ def test_what_was_left_out_is_said_and_a_file_without_a_game_runs_whole(cli, wri
     assert code == 1 and "loaded without lines 5-6, 8, 9-13." in said
 
 
+@pytest.mark.parametrize(
+    ("game", "code"),
+    [
+        ("log = []\nlog.append(input())\nlast = log[0]", 0),
+        ("app = input()\n@app.route\ndef page(): pass", 0),
+        ("import sys, pygame\nwhile True: pass", 0),
+        ("exec(compile('input()', '/elsewhere.py', 'exec'))", 4),
+    ],
+)
+def test_what_hangs_on_a_game_goes_with_it(game, code, cli, write):
+    write(brain() + SOUND + game, "bot.py")
+    write("", "pygame.py")
+    assert cli("audit", "bot.py", *FLAT, "--deterministic", "--side", "X")[0] == code
+
+
 def test_a_game_in_a_neighbour_is_left_out_there(cli, write):
     write(brain() + LOOP, "game.py")
     write("from game import sound\n" + SOUND, "bot.py")
@@ -175,6 +190,11 @@ def test_a_hint_comes_only_where_it_applies(body, hint, cli, write):
 def test_a_convention_that_makes_no_sense_is_refused(change, cause, write):
     with pytest.raises(ValueError, match=cause):
         ttt.player(write(FIRST_EMPTY, "bot.py"), **AS_FLAT | change)
+
+
+def test_a_call_of_what_is_not_there_says_what_is(cli, write):
+    write(FIRST_EMPTY, "bot.py")
+    assert "It has: move." in cli("audit", "bot.py", "--call", "pick(board)")[1]
 
 
 def test_another_size_of_board(write):

@@ -108,6 +108,41 @@ def test_stated_weights_are_a_proof_only_without_dice(weights, proved, bot):
     assert report.unbeatable and report.proved == proved
 
 
+def test_dice_that_only_a_fresh_copy_rolls_are_no_proof(bot):
+    source = "import random" + FLAG.replace("if was", "if was and random.random() < 1e-12")
+    report = ttt.audit(bot(source, deterministic=True), "X")
+    assert report.unbeatable and not report.proved
+
+
+def test_chance_with_memory_is_judged_by_games(bot):
+    corner = "random.choice([c for c in (0, 2, 6, 8) if b[c] == '.'])"
+    source = "import random" + FLAG.replace("(1 if b[1] == '.' else 3)", corner)
+    report = ttt.audit(bot(source), "O")
+    assert not report.unbeatable and report.estimated and REMEMBERS in str(report)
+    assert report.losing_games["O"][1] in (0, 2, 6, 8)
+
+
+def test_a_random_bot_that_keeps_its_own_board_has_odds(bot):
+    source = """
+import random
+free = set(range(6))
+def move(b, me):
+    free.intersection_update(c for c in range(6) if b[c] == '.')
+    free.remove(cell := random.choice(sorted(free)))
+    return cell
+"""
+    game = ttt.Game(2, 3, 3)
+    expected = ttt.odds("random", "random", game=game)
+    assert ttt.odds(bot(source, game=game), "random") == pytest.approx(expected, abs=0.15)
+
+
+def test_a_fault_elsewhere_does_not_spoil_an_answer(bot):
+    centre = bot("def move(b, me): return 4")
+    assert centre.moves("." * 9) == {4: 1}
+    with pytest.raises(ValueError, match="Cell 4 is taken"):
+        ttt.audit(centre, "X")
+
+
 def test_weights_that_vary_are_no_proof(bot):
     source = "import os\ndef move(b, me): return {0: 1, 4: 1 + os.urandom(1)[0]} if b.count('.') == 9 else {sound(b, me): 1}"
     assert ttt.audit(bot(source), "X").estimated

@@ -32,13 +32,12 @@ class Answers:
             tasks = [lambda: all(map(self._learn, new))]
         if meanwhile:
             list(together([meanwhile, *tasks]))
-            return
-        with closing(together(tasks, CORES if slow else 1)) as outcomes:
-            all(progress(outcomes, f"Asking {self.bot.name}", len(new)))
+        elif tasks:
+            with closing(together(tasks, CORES if slow else 1)) as outcomes:
+                all(progress(outcomes, f"Asking {self.bot.name}", len(new)))
 
     def __getitem__(self, board: Board) -> tuple[Array, Evidence] | NoMoveError:
-        if board not in self.known:
-            self._learn(board)
+        self._learn(board)
         return self.known[board]
 
     def offers(self, board: Board, cell: int) -> bool:
@@ -61,6 +60,11 @@ class Answers:
         self.known[board] = chances / (asked + 1), Evidence({asked + 1}, True, found.notes)
 
     def _learn(self, board: Board) -> bool:
+        if board not in self.known:
+            self._ask(board)
+        return isinstance(self.known[board], tuple)
+
+    def _ask(self, board: Board) -> None:
         bot, patience = self.bot, PATIENCE / (10 if self.hurried else 1)
         times, waiting = 1 if bot.deterministic else bot.samples or SAMPLES, list[Any]()
         with self.source.copy(self._question) as copy:
@@ -83,4 +87,3 @@ class Answers:
                 self.known[board] = fault.with_traceback(None)
             self._seconds += copy.seconds - start
             self.hurried |= copy.seconds - start > PATIENCE * asked / 2
-        return isinstance(self.known[board], tuple)

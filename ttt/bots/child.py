@@ -87,8 +87,9 @@ class Child:
     def _raised(self, error: BaseException) -> dict[str, Any]:
         frames = list(traceback.walk_tb(error.__traceback__))[::-1]
         kind, words = type(error).__name__, str(error)
-        # What is left of a game may need a name that was left out, or a screen.
-        if self.loading and ((kind == "NameError" and self.bot.notes) or kind == "TclError"):
+        # What is left of a game may need something that was left out, or a screen.
+        remnant = self.bot.notes and isinstance(error, NameError | LookupError | ArithmeticError)
+        if self.loading and (remnant or kind == "TclError"):
             self._leave_out(frames)
         lines = _lines(frames)
         if isinstance(error, SyntaxError) and error.filename and error.lineno:
@@ -110,8 +111,9 @@ class Child:
     def _leave_out(self, frames: list[tuple[Any, int]]) -> None:
         """Ask to be started again without the statement that is running."""
         for file, line in _lines([f for f in frames if f[0].f_code.co_name == "<module>"]):
-            if self._place([(file, line)]):
-                self._send({"stop": [sources.version(file), line], "last": True})
+            if place := self._place([(file, line)]):
+                fault = {"fault": "starts a game", "place": place, "last": True}
+                self._send(fault | {"stop": [sources.version(file), line]})
                 _leave()
 
     def _place(self, lines: list[tuple[str, int]]) -> str:

@@ -114,7 +114,7 @@ class Copy:
         self.notes: set[str] = set()
         self.seconds = 0.0
         """The bot's own time since it was last loaded, loading included."""
-        self.dice = 0
+        self.dice: list[int] = []
         """Changes whenever it draws from a random generator that we can see."""
         self._process: Process | None = None
 
@@ -124,7 +124,7 @@ class Copy:
 
     def load(self, seed: int, kept_for: object) -> None:
         """Start afresh, from the files as they are now."""
-        source, self.kept_for = self.source, None
+        source, self.kept_for, tried = self.source, None, set()
         while True:
             if not self.alive:
                 self._process = source.start()
@@ -134,6 +134,9 @@ class Copy:
             if "stop" not in reply:
                 break
             version, line = reply["stop"]
+            if (version, line) in tried:
+                break
+            tried.add((version, line))
             source.stops[version] = [*source.stops.get(version, ()), line]
         if "fault" in reply:
             fault = f"{source.name} could not be loaded: it {_fault(reply)}."

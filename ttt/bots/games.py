@@ -8,11 +8,11 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ttt.bots.copies import Source
+from ttt.bots.copies import Copy, Source
 from ttt.core.board import Board
 from ttt.core.game import Array
 from ttt.players.evidence import Evidence, question
-from ttt.players.functions import answer
+from ttt.players.functions import NoMoveError, answer
 
 Line: TypeAlias = tuple[int, ...]
 
@@ -28,6 +28,8 @@ class Turn:
     """The bot's answers, each a chance for every cell. Empty on the opponent's turn."""
     after: dict[int, "Turn"] = field(default_factory=dict)
     """A turn for each of the opponent's moves, or for each that the bot has offered."""
+    dice: set[frozenset[int]] = field(default_factory=set)
+    """How it left the generators that it touched. Always alike, if it seeds them for the board."""
     done: bool = False
     """Whether every game from here has been played."""
 
@@ -48,6 +50,7 @@ class Games:
         self.source, self.seat = source, seat
         self.start = Turn(Board.empty(game=source.game))
         self.lost: set[Line] = set()
+        self.faults: dict[Board, NoMoveError] = {}
         self.count, self.seconds = 0, 0.0
         self.stated = True
         """Whether it has always returned weights."""
@@ -70,13 +73,9 @@ class Games:
         path = [turn := self.start]
         with self.source.copy() as copy, question() as found:
             while not turn.board.is_over and (line is None or len(turn.line) < len(line)):
-                cells = turn.board.empty_cells
-                if turn.board.to_move == self.seat:
-                    dice, (chances, stated) = copy.dice, answer(copy, self.source.name, turn.board)
-                    turn.answers[offered := tuple(chances.tolist())] += 1
-                    cells = tuple(cell for cell in cells if offered[cell])
-                    self.stated &= stated
-                    self.rolled |= dice != copy.dice
+                own = turn.board.to_move == self.seat
+                if not (cells := self._ask(copy, turn) if own else turn.board.empty_cells):
+                    break
                 for cell in cells:
                     if cell not in turn.after:
                         turn.after[cell] = Turn(turn.board.play(cell), (*turn.line, cell))
@@ -99,9 +98,24 @@ class Games:
             past.done = past.board.is_over or (bool(later) and all(later))
         return line in (None, turn.line)
 
+    def _ask(self, copy: Copy, turn: Turn) -> tuple[int, ...]:
+        """The cells that it offers: none, if it fails."""
+        before = copy.dice
+        try:
+            chances, stated = answer(copy, self.source.name, turn.board)
+        except NoMoveError as fault:
+            self.faults[turn.board] = fault.with_traceback(None)
+            return ()
+        turn.answers[tuple(chances.tolist())] += 1
+        if moved := frozenset(copy.dice) - frozenset(before):
+            turn.dice.add(moved)
+        self.stated &= stated
+        self.rolled |= bool(moved)
+        return tuple(np.flatnonzero(chances).tolist())
+
     def play_while(self, wanted: Callable[[], bool]) -> None:
-        """Play new games until none is left, or no more are wanted."""
-        while not self.start.done and wanted():
+        """Play new games until none is left, the bot fails, or no more are wanted."""
+        while not (self.start.done or self.faults) and wanted():
             self.play()
 
     def repeats(self, line: Line, tries: int, seconds: float) -> bool:
@@ -110,7 +124,7 @@ class Games:
         for _ in range(tries):
             if self.play(line):
                 return True
-            if time.monotonic() > deadline:
+            if self.faults or time.monotonic() > deadline:
                 break
         return False
 

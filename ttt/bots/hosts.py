@@ -67,10 +67,9 @@ class Script:
         self._generators = self._find_generators()
         self._seed(seed + 1)
         if not self.call and not callable(self.names.get(self.function)):
-            own = [n for n, f in self.names.items() if getattr(f, "__module__", 0) == "_bot"]
             fault = f"has no function {self.function!r}" if self.function else "needs a function"
             how = f"{os.path.basename(self.file)}:NAME"
-            raise BotError(fault, f"It has: {', '.join(own) or 'none'}. Give {how}, or --call.")
+            raise BotError(fault, f"{self._functions()} Give {how}, or --call.")
 
     def move(self, text: str, turn: str) -> Any:
         names, convention = self.names, self.convention
@@ -83,16 +82,28 @@ class Script:
                 # The file may have a function of its own by that name.
                 if not callable(names.get(name)) or any(name in c.co_names for c in self.call):
                     names[name] = value
-            exec(self.call[0], names)
-            reply = eval(self.call[1], names)
+            reply = self._run(*self.call)
             board = board if callable(names["board"]) else names["board"]
         else:
             reply = names[self.function](board)
         return _read(convention, reply, text, board)
 
-    def dice(self) -> int:
-        """A number that changes whenever a random generator is drawn from."""
-        return hash(tuple(map(_state, self._all_generators())))
+    def dice(self) -> list[int]:
+        """For each random generator, a number that changes when it is drawn from."""
+        return [hash(_state(generator)) for generator in self._all_generators()]
+
+    def _run(self, statements: CodeType, last: CodeType) -> Any:
+        try:
+            exec(statements, self.names)
+            return eval(last, self.names)
+        except NameError as error:
+            if error.name in statements.co_names + last.co_names:
+                raise BotError(f"has no {error.name!r} to call", self._functions()) from None
+            raise
+
+    def _functions(self) -> str:
+        own = [name for name, f in self.names.items() if getattr(f, "__module__", 0) == "_bot"]
+        return f"It has: {', '.join(own) or 'none'}."
 
     def _code(self, name: str, file: str) -> CodeType:
         code, note = sources.compiled(file, self.stops)
@@ -167,8 +178,8 @@ class Command:
         remedy = f"Its last words:\n{said}" if said else "It must answer with a cell on a line."
         raise BotError(f"stopped with exit code {code}", remedy)
 
-    def dice(self) -> int:
-        return 0
+    def dice(self) -> list[int]:
+        return []
 
     def _reply(self, number: str, col: str, letter: str, rank: str) -> Any:
         if letter:

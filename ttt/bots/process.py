@@ -26,7 +26,7 @@ from _ttt_bots.child import main
 main()"""
 _ENVIRONMENT = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE"], "1"
-) | {"MPLBACKEND": "agg"}
+) | {"MPLBACKEND": "agg", "SDL_VIDEODRIVER": "dummy"}
 _GRACE = 10
 """Seconds beyond the limit after which we stop waiting for the child's own alarm."""
 

@@ -18,7 +18,7 @@ from ttt.bots.trial import Trial
 from ttt.core.game import SEATS, Array, Game
 from ttt.core.positions import Positions
 from ttt.players.base import Player
-from ttt.players.evidence import Evidence, memory_of, report
+from ttt.players.evidence import memory_of, report
 from ttt.players.functions import Bot, Function
 
 _NOT_FOR_BOARDS = (
@@ -37,7 +37,7 @@ class Program(Bot):
         for seat, trial in trials.items():
             own = [board for board in boards if board.to_move == seat]
             first = [board for board in own if seat not in str(board)]
-            if first and not trial.games.count:  # A walk through its games is beginning.
+            if first and not trial.opened:  # A walk through its games is beginning.
                 trial.open(first)
             if own and not trial.doubt:
                 trial.answers.learn(own)
@@ -46,7 +46,7 @@ class Program(Bot):
             chances[row], found = trials[board.to_move].chances(board)
             report(found)
         for seat in {board.to_move for board in boards}:
-            report(Evidence(notes=trials[seat].notes | self.function.notes))
+            report(trials[seat].caveats)
         return chances
 
     def for_one_game(self, seed: int | None = None) -> AbstractContextManager[Function]:

@@ -48,7 +48,7 @@ def compiled(file: str, stops: dict[str, list[int]]) -> tuple[CodeType, str]:
 def _compiled(file: str, content: bytes, stops: tuple[int, ...]) -> tuple[CodeType, str]:
     source = "".join(_cells(content).values()) if file.endswith(".ipynb") else content
     tree, note = ast.parse(source, file), ""
-    spans = {node: (node.lineno, node.end_lineno or node.lineno) for node in tree.body}
+    spans = {node: _span(node) for node in tree.body}
     out = [
         node
         for node, (first, last) in spans.items()
@@ -62,6 +62,11 @@ def _compiled(file: str, content: bytes, stops: tuple[int, ...]) -> tuple[CodeTy
             'game alone under `if __name__ == "__main__":`.'
         )
     return compile(tree, file, "exec", dont_inherit=True), note
+
+
+def _span(node: ast.stmt) -> tuple[int, int]:
+    first = min(part.lineno for part in [node, *getattr(node, "decorator_list", ())])
+    return first, node.end_lineno or first
 
 
 def _is_plain(node: ast.stmt) -> bool:
@@ -81,7 +86,7 @@ def _is_plain(node: ast.stmt) -> bool:
 
 def _opens_a_window(tree: ast.Module) -> bool:
     imports = (ast.unparse(n) for n in tree.body if isinstance(n, ast.Import | ast.ImportFrom))
-    return any(re.split(r"\W", line)[1] in _WINDOWS for line in imports)
+    return any(_WINDOWS.intersection(re.split(r"\W", line)) for line in imports)
 
 
 def _read(file: str) -> bytes:

@@ -16,7 +16,7 @@ from ttt.bots.threads import CORES, together
 from ttt.core.board import Board
 from ttt.core.game import Array
 from ttt.players.evidence import TRUST, Evidence
-from ttt.players.functions import NoMoveError
+from ttt.players.functions import NoMoveError, answer
 
 MOST_GAMES = 3000
 MOST_SECONDS = 120
@@ -31,19 +31,27 @@ class Trial:
         self.games = Games(answers.source, seat)
         self.doubt = ""
         """What a kept copy did that fresh ones do not. If there is any, only the games count."""
+        self.opened = False
         self._played: dict[Board, list[Turn]] = {}
+        self._rolls: set[int] = set()
 
     def open(self, boards: list[Board]) -> None:
         """Play some games while the first boards are asked about, and compare the two."""
+        self.opened = True
         self.answers.learn(boards, meanwhile=self._play_some)
         turns, deadline = self.games.turns, time.monotonic() + 10
         self.answers.learn([turn.board for turn in turns])
+        # It may roll dice only when it is fresh, as for a first move.
+        rolled = [self.answers[turn.board] for turn in turns if len(turn.dice) > 1]
+        self._rolls = {2 for known in rolled if isinstance(known, tuple) and not known[1].asked}
         for turn in turns:
             if doubt := self._compare(turn, deadline):
                 return self._play_all(doubt)
 
     def chances(self, board: Board) -> tuple[Array, Evidence]:
         """Its answer on a board, and what that rests on."""
+        if board in self.games.faults:
+            raise self.games.faults[board]
         if turns := self._played.get(board):
             seen = {answer for turn in turns for answer in turn.answers}
             asked = {sum(turn.answers.total() for turn in turns)}
@@ -52,12 +60,20 @@ class Trial:
         known = self.answers[board]
         if not isinstance(known, NoMoveError):
             return known
-        if self.doubt or (line := self._line_to(board)) is None:
+        if self.doubt:  # No game came this way, and a used copy is lost. A fresh one may cope.
+            return answer(self.answers.source, self.bot.name, board)[0], Evidence({1})
+        if (line := self._line_to(board)) is None:
             raise known
-        # If the fault is real, a fresh copy makes it too.
-        self.games.repeats((*line, board.empty_cells[0]), 1, 0)
+        # If the fault is real, a fresh copy makes it too. No move is -1, so every try is used.
+        self.games.repeats((*line, -1), MOST_GAMES if self._chancy(line) else 1, 5)
+        self.require_no_fault()
         self._play_all(_described(known))
         return self.chances(board)
+
+    def require_no_fault(self) -> None:
+        """Raise whatever a fresh copy has done wrong in a game."""
+        for fault in self.games.faults.values():
+            raise fault
 
     def confirm(self, lost: Line) -> Line | None:
         """This lost game, or else another, as a fresh copy has played it."""
@@ -74,25 +90,25 @@ class Trial:
         return min(self.games.lost, key=lambda line: (len(line), line), default=None)
 
     @property
-    def notes(self) -> set[str]:
-        """What the games add to a verdict."""
-        games, seat = self.games, self.seat
+    def caveats(self) -> Evidence:
+        """What the games add to the answers by position."""
+        games, found = self.games, Evidence({*self._rolls}, notes=self.answers.source.notes)
         if self.doubt:
             depend = "may depend" if games.rolled or games.varied else "depend"
-            return {
-                f"Its answers {depend} on what it was asked before, so as {seat} it is judged by "
-                f"{games.count:,} whole games, each on a fresh copy. A used copy {self.doubt}."
-            }
-        if games.start.done or not games.count:
-            return set()
-        return {f"{TRUST}: its move depends on the board alone, as in some games on fresh copies."}
+            found.notes.add(
+                f"Its answers {depend} on what it was asked before, so as {self.seat} it is judged "
+                f"by {games.count:,} whole games, each on a fresh copy. A used copy {self.doubt}."
+            )
+        elif self.opened and not games.start.done:
+            found.notes.add(f"{TRUST}: it remembers nothing. Some games on fresh copies agree.")
+        return found
 
     @property
     def evidence(self) -> Evidence:
         """What a verdict from the games alone rests on."""
         games, found = (
             self.games,
-            Evidence(notes=self.notes | self.answers.source.notes, varied=self.games.varied),
+            Evidence(notes=self.caveats.notes, varied=self.games.varied),
         )
         found.add(games.evidence)
         believed = (self.bot.deterministic or games.stated) and not (games.rolled or found.varied)
@@ -110,12 +126,15 @@ class Trial:
         games.play_while(lambda: games.count < 2 or (games.count < openings and games.seconds < 10))
         most, seconds = (1000, 0.5) if self.bot.deterministic or games.stated else (60, 0.1)
         games.play_while(lambda: games.count < most and games.seconds < seconds)
+        self.answers.known.update(games.faults)  # No need to wait for these again.
 
     def _play_all(self, doubt: str) -> None:
-        games, deadline = self.games, time.monotonic() + MOST_SECONDS
+        games, start = self.games, time.monotonic()
         width = CORES if games.seconds > 0.02 * games.count else 1
         for _ in progress(range(MOST_GAMES // width), f"Playing {self.bot.name}"):
-            if games.start.done or time.monotonic() > deadline:
+            # After a loss the verdict is settled, and more games only sharpen its rates.
+            late = time.monotonic() - start > (10 if games.lost else MOST_SECONDS)
+            if games.start.done or games.faults or late:
                 break
             list(together([games.play] * width))
         self.doubt, self._played = doubt, defaultdict(list)
@@ -126,9 +145,9 @@ class Trial:
         """How the kept copy differs at this turn, by more than chance explains."""
         known = self.answers[turn.board]
         if isinstance(known, NoMoveError):
-            return _described(known)
+            return "" if turn.board in self.games.faults else _described(known)
         kept, fresh = known[0], turn.chances
-        differs = f"answered otherwise on {turn.board}"
+        differs = f"answered {turn.board} otherwise"
         if len(turn.answers) == 1 and turn.answers.total() >= 20 and kept[fresh > 0].sum() <= 0.5:
             return differs
         for cell in np.flatnonzero((fresh > 0) & (kept == 0)).tolist():
@@ -171,4 +190,4 @@ class Trial:
 
 def _described(fault: NoMoveError) -> str:
     _, board, what, _ = fault.args
-    return f"{what} on {board}"
+    return f"was given {board} and {what}"

@@ -33,6 +33,7 @@ def _with_fresh_copies(subject: Player, trial: "Trial") -> tuple[WorstCase, Evid
     except NoMoveError:
         if not trial.doubt:
             raise
+    trial.require_no_fault()
     if not trial.doubt:
         return worst, found
     ends = {turn.board.winner for turn in trial.games.start if turn.board.is_over and turn.visits}

@@ -143,7 +143,7 @@ def audit(source: PlayerLike, side: str | None = None, *, game: Game | None = No
 
 
 def _asked(found: Evidence) -> str:
-    fewest, most = min(found.asked), max(found.asked)
+    fewest, most = max(min(found.asked), 1), max(found.asked)
     return f"asked {fewest} times" if fewest == most else f"asked {fewest} to {most} times"
 
 
