@@ -47,8 +47,10 @@ def positions(entries: Array, game: Game) -> Positions:
 
 def _each(entries: Array, game: Game, answer: Callable[[Positions, Array], Array]) -> Array:
     """An answer for each position and its move, worked out a batch at a time."""
-    parts = list(batches(entries)) or [entries]
-    return np.concatenate([answer(positions(part, game), part["cell"]) for part in parts])
+    found = np.empty(len(entries), answer(positions(entries[:0], game), entries["cell"][:0]).dtype)
+    for part, out in zip(batches(entries), batches(found), strict=True):
+        out[:] = answer(positions(part, game), part["cell"])
+    return found
 
 
 def _at(by_cell: Array, cells: Array) -> Array:

@@ -20,7 +20,7 @@ LIST = re.compile(r"\W*[a-p]?\d\d?(?:[ ,;>-]+[a-p]?\d\d?){2,}\W*")
 _DASHES = r"[-–—=_:~+ ]"
 _UNIT = re.compile(
     rf"{_DASHES}*|[(\[]?(?:[%#]|0.8|1.9|0.1|x/o|text|str(?:ing)?|int(?:eger)?|float|number|index"
-    r"|cell|count|m?s|sec(?:ond)?s?|min)[)\]]?|[(\[][a-z /]*[a-z]{2}[a-z /]*[)\]]"
+    r"|cell|count|m?s|sec(?:ond)?s?|min)[)\]]?|[(\[][a-z /]{0,20}[a-z]{2}[a-z /]{0,20}[)\]]"
 )
 
 

@@ -100,8 +100,11 @@ def read_lists(sheet: Sheet, options: Options) -> Games:
         return read_each(replay, lists.written(), record, lines, first_cell=first)
 
     reading = settle(sheet, [read(first) for first in options.first_cells])
-    parts = (_unfolded(part[part["turn"] != b""], game) for part in batches(reading.records))
-    entries, lengths = map(np.concatenate, zip(*parts, strict=True))
+    lengths = np.strings.str_len(reading.records["cells"]).astype(np.int8)[~reading.bad]
+    entries, filled = np.empty(lengths.sum(), ENTRY), 0
+    for part in batches(reading.records):
+        more = _unfolded(part, game)
+        entries[filled : (filled := filled + len(more))] = more
     skipped = int((reading.bad if of_row is None else reading.bad[of_row]).sum())
     blanks = 0 if of_row is None else len(of_row) - skipped - len(entries)
     return Games(reading, entries, lengths, rows[~reading.bad], skipped, lists.roles, blanks)
@@ -122,15 +125,15 @@ def _replay(board: Board, cells: list[int], winner: str) -> bytes:
     return bytes([cell + 1 for cell in cells])
 
 
-def _unfolded(games: Array, game: Game) -> tuple[Array, Array]:
-    """An entry for each move, and the length of each game."""
+def _unfolded(games: Array, game: Game) -> Array:
+    """An entry for each move."""
     cells = games.view(np.int8).reshape(len(games), 1 + game.n_cells)[:, 1:] - 1
     by_o = (games["turn"] == b"O")[:, None] ^ (np.arange(game.n_cells) % 2 == 1)
-    added, made = 3 ** cells.clip(0).astype(np.int32) * (1 + by_o), cells >= 0
+    added = 3 ** cells.clip(0).astype(np.int32) * (1 + by_o)
     entries = np.zeros(cells.shape, ENTRY)
     entries["board"], entries["cell"] = added.cumsum(axis=1) - added, cells
     entries["turn"] = np.where(by_o, b"O", b"X")
-    return entries[made], made.sum(axis=1, dtype=np.int8)
+    return entries[cells >= 0]
 
 
 def _find_lists(sheet: Sheet, options: Options) -> _Lists:
