@@ -41,7 +41,8 @@ class Board:
     @classmethod
     def empty(cls, *, game: Game = STANDARD, to_move: str = "X") -> "Board":
         """The board before the first move."""
-        return board_of("." * game.n_cells, mark_named("to_move", to_move), game)
+        mark = "X" if to_move == "X" else mark_named("to_move", to_move)
+        return board_of("." * game.n_cells, mark, game)
 
     @classmethod
     def parse(

@@ -1,0 +1,115 @@
+"""Games of self-play until proved unbeatable: notebook 11's learners against OpenSpiel's Q-learner.
+
+With --tune it searches the Q-learner's settings, on other seeds than those of the race.
+"""
+
+import json
+import sys
+from functools import cache
+from itertools import product
+from statistics import median
+from typing import Any
+
+import joblib
+import numpy as np
+from open_spiel.python import rl_tools
+from open_spiel.python.algorithms.tabular_qlearner import QLearner
+from open_spiel.python.rl_environment import StepType, TimeStep
+
+import ttt
+from ttt._paths import NOTEBOOKS
+
+DEFAULTS = {"step": 0.1, "explore": 0.2, "discount": 1.0}
+BEST = {"step": 1.0, "explore": 0.05, "discount": 0.5}
+SEEDS, LIMIT = range(5), 150_000
+
+
+@cache
+def notebook() -> dict[str, Any]:
+    """Notebook 11's own learners and judge."""
+    names: dict[str, Any] = {}
+    for cell in json.loads((NOTEBOOKS / "11_self_play.ipynb").read_bytes())["cells"]:
+        if {"parameters", "setup", "recipe"} & set(cell["metadata"].get("tags", ())):
+            exec("".join(cell["source"]), names)
+    return names
+
+
+class Memory:
+    """Two Q-learners' values, as the notebook's judge looks them up."""
+
+    def __init__(self, agents: list[Any]) -> None:
+        self.tables = dict(zip("XO", (agent._q_values for agent in agents), strict=True))
+
+    def __getitem__(self, move: tuple[ttt.Board, int]) -> float:
+        return self.tables[move[0].to_move][str(move[0])][move[1]]
+
+
+def q_learner(seed: int, symmetry: bool, step: float, explore: float, discount: float) -> Any:
+    """OpenSpiel's agents, one in each seat. With `symmetry` they see only canonical boards."""
+    np.random.seed(seed)  # noqa: NPY002
+    schedule = rl_tools.ConstantSchedule(explore)
+    agents = [QLearner(seat, 9, step, schedule, discount) for seat in (0, 1)]
+    while True:
+        board, moves = ttt.Board.empty(), 0
+        while True:
+            seen = {"info_state": [board] * 2, "legal_actions": [list(board.empty_cells)] * 2}
+            reward = {"X": 1, None: 0, "O": -1}[board.winner]
+            now = TimeStep(
+                seen, [reward, -reward], None, StepType.LAST if board.is_over else StepType.MID
+            )
+            if board.is_over:
+                break
+            board, moves = board.play(agents[moves % 2].step(now).action), moves + 1
+            board = board.canonical() if symmetry else board
+        for agent in agents:
+            agent.step(now)
+        yield Memory(agents), moves
+
+
+def as_it_is(board: ttt.Board, cell: int) -> tuple[ttt.Board, int]:
+    """The key of a learner that knows no symmetry."""
+    return board, cell
+
+
+def games(seed: int, ours: str = "", limit: int = LIMIT, **settings: Any) -> float:
+    """Until the first proof; infinite if there is none within the limit."""
+    names = notebook()
+    if ours:
+        make, key = names["learners"][ours]
+        learner = make(names["random"].Random(seed))
+    else:
+        learner = q_learner(seed, **settings)
+        key = names["board_and_cell"] if settings["symmetry"] else as_it_is
+    _, spent, proved = names["until_unbeatable"](learner, key, limit)
+    return spent["games"] if proved else np.inf
+
+
+def row(name: str, seeds: range, **settings: Any) -> None:
+    """Print how a learner does on these seeds."""
+    found = joblib.Parallel(-1)(joblib.delayed(games)(seed, **settings) for seed in seeds)
+    proved, middle = np.isfinite(found).sum(), median(found)
+    shown = f"{middle:,.0f}" if np.isfinite(middle) else f"over {settings.get('limit', LIMIT):,}"
+    print(f"| {name} | {proved} of {len(seeds)} | {shown} |", flush=True)
+
+
+def main() -> None:
+    """Print the table, a row at a time."""
+    print("| Learner | Seeds proved | Median games |\n|---|---|---|")
+    if "--tune" in sys.argv:
+        for symmetry, *values in product(
+            (False, True), (0.3, 1.0), (0, 0.05, 0.2, 0.5), (1.0, 0.5)
+        ):
+            settings = dict(zip(DEFAULTS, values, strict=True), symmetry=symmetry)
+            row(str(settings), range(100, 104), limit=30_000, **settings)
+        return
+    for name in ("explorer", "td", "q"):
+        row(f"`{name}`", SEEDS, ours=name)
+    row("OpenSpiel, defaults", SEEDS, symmetry=False, **DEFAULTS)
+    row("OpenSpiel, best settings", SEEDS, symmetry=False, **BEST)
+    row("The same, given our symmetry", SEEDS, symmetry=True, **BEST)
+
+
+if __name__ == "__main__":
+    import learning  # By name, so that the workers can import it too.
+
+    learning.main()

@@ -1,0 +1,117 @@
+"""The work that is held to a time or a size, each in a new process. Prints a Markdown table."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import ttt
+
+Row = tuple[str, str, str, bool]
+"""The work, what was measured, the target, and whether it was met."""
+
+_ALONE = """
+import json, resource, sys, time, ttt
+{before}
+started = time.perf_counter()
+{code}
+unit = 1 if sys.platform == "darwin" else 1024
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
+print(json.dumps([time.perf_counter() - started, peak]))
+"""
+
+_ROAM = """
+import random
+for _ in range({}):
+    board = ttt.Board.empty(game=ttt.Game(4, 4, 4))
+    while not board.is_over:
+        board = board.play(random.choice(board.empty_cells))
+"""
+
+
+def alone(code: str, before: str = "") -> tuple[float, float]:
+    """Seconds and peak megabytes, in a new process."""
+    # Through a shell, since a direct child starts with this process's peak as its own.
+    script = _ALONE.format(code=code, before=before)
+    taken, peak = json.loads(
+        subprocess.check_output(["sh", "-c", '"$@"; true', "-", sys.executable, "-c", script])
+    )
+    return taken, peak
+
+
+def command(*arguments: object) -> float:
+    """Seconds for a ttt command, which may find a player beatable but must not fail."""
+    started = time.perf_counter()
+    done = subprocess.run(
+        [sys.executable, "-m", "ttt", *map(str, arguments)], capture_output=True, text=True
+    )
+    if done.returncode not in ((0, 3) if arguments[0] == "audit" else (0,)):
+        raise RuntimeError(done.stderr)
+    return time.perf_counter() - started
+
+
+def limits(_: Path) -> Iterator[Row]:
+    """Players, the largest board, and memory that must not grow."""
+    taken = alone("ttt.player('champion')")[0]
+    yield '`ttt.player("champion")`, first call', f"{1000 * taken:.0f} ms", "20 ms", taken < 0.02
+    for work, code, most_seconds, most_mb in (
+        ("Solve 4×4, k=4", "ttt.solve(ttt.Game(4, 4, 4))", 1.5, 600),
+        (
+            "`expert` against `random` on 4×4",
+            "ttt.odds('expert', 'random', game=ttt.Game(4, 4, 4))",
+            30,
+            2000,
+        ),
+    ):
+        taken, peak = alone(code)
+        met = taken < most_seconds and peak < most_mb
+        yield work, f"{taken:.1f} s, {peak:.0f} MB", f"{most_seconds} s, {most_mb} MB", met
+    for work, code, few in (
+        ("Memory, ten million games against one", "ttt.simulate('random', 'random', {})", 10**6),
+        ("Memory, a reader's 200,000 games on 4×4 against 20,000", _ROAM, 20_000),
+    ):
+        one, ten = (alone(code.format(n))[1] for n in (few, 10 * few))
+        yield work, f"{ten / one:.2f}× ({ten:.0f} MB against {one:.0f} MB)", "1.1×", ten / one < 1.1
+
+
+def reading(folder: Path) -> Iterator[Row]:
+    """Reading and grading generated games."""
+    games = [" ".join(map(str, ttt.play("random", "random", seed).cells)) for seed in range(5000)]
+    path = folder / "games.csv"
+    path.write_text("\n".join(["moves", *games * 200]))
+    taken, peak = alone(f"ttt.read_games({str(path)!r})")
+    yield "Read a million games", f"{taken:.1f} s, {peak:,.0f} MB", "2,000 MB", peak < 2000
+    path.write_text("\n".join(["moves", *games * 20]))
+    taken = command("study", 7, "-p", "games", path, "--out", folder / "reports")
+    yield "Notebook 7 on 100,000 games", f"{taken:.1f} s", "10 s", taken < 10
+    ttt.read_games(path)[["game", "board", "move"]].to_csv(path, index=False)
+    taken = alone(f"ttt.read_games({str(path)!r})")[0]
+    yield "Read 100,000 games, a move on each row", f"{taken:.1f} s", "10 s", taken < 10
+
+
+def study(folder: Path) -> Iterator[Row]:
+    """The notebooks, headless, on two cores."""
+    for work, chosen, most in (
+        ("Notebooks 1 to 5", range(1, 6), 20),
+        ("The default study", (), 150),
+    ):
+        taken = command("study", *chosen, "--jobs", 2, "--out", folder / str(most))
+        yield f"{work}, two cores", f"{taken:.0f} s", f"{most} s", taken < most
+
+
+def main() -> None:
+    """Print the table, a row at a time."""
+    print("\n| Work | Measured | Target | Met |\n|---|---|---|---|")
+    for part in (limits, reading, study):
+        with tempfile.TemporaryDirectory() as folder:
+            for work, measured, target, met in part(Path(folder)):
+                print(
+                    f"| {work} | {measured} | {target} | {'yes' if met else '**no**'} |", flush=True
+                )
+
+
+if __name__ == "__main__":
+    main()
