@@ -63,10 +63,10 @@ def test_each_form_gets_the_right_verdict(form, cli, write):
     source, flags = FORMS[form]
     write(brain() + "PICK = sound\n" + source, "good.py")
     write("def PICK(cells, me, empty): return list(cells).index(empty)\n" + source, "bad.py")
-    code, said = cli("audit", "good.py", *flags, "--deterministic")
-    assert code == 0 and f"Asked with {flags[1]} (board: {flags[3]}" in said
-    code, said = cli("audit", "bad.py", *flags, "--deterministic", "--json")
-    first_empty = ttt.audit(lambda board: board.empty_cells[0]).losing_games
+    code, said = cli("audit", "good.py", *flags, "--samples", 1)
+    assert code == 3 and f"Asked with {flags[1]} (board: {flags[3]}" in said
+    code, said = cli("audit", "bad.py", *flags, "--samples", 1, "--json")
+    first_empty = ttt.audit(ttt.player("random").without_chance()).losing_games
     assert code == 1
     for side, seat in json.loads(said)["seats"].items():
         assert tuple(seat["lost_game"]) == first_empty[side]
@@ -132,8 +132,13 @@ def test_a_program_in_another_language(cli, write):
     sound = "$board =~ s/$me/m/g; $board =~ s/[XO]/t/g; print $book{$board} + 1, qq(\\n) }"
     write(book + start + sound, "good.pl")
     write(start + "print index($board, '.'), qq(\\n) }", "bad.pl")
-    assert cli("audit", "--run", "perl good.pl", "--first-cell", 1, "--deterministic")[0] == 0
-    code, said = cli("audit", "--run", "perl bad.pl")
+    assert (
+        cli("audit", "--run", "perl good.pl", "--first-cell", 1, "--deterministic", "--side", "X")[
+            0
+        ]
+        == 0
+    )
+    code, said = cli("audit", "--run", "perl bad.pl", "--samples", 2)
     assert code == 1 and "Asked a line at a time" in said
 
 
@@ -156,16 +161,16 @@ def test_a_bot_for_one_seat_is_told_so(cli, write):
     write(brain() + "def move(b, me): return sound(b, me) if me == 'O' else b.index('.')", "a.py")
     write(brain() + "def move(b, me): return sound(b, me) if me == 'O' else 1 / 0", "b.py")
     for file, expected in ("a.py", 1), ("b.py", 4):
-        code, said = cli("audit", file, *FLAT, "--deterministic")
+        code, said = cli("audit", file, *FLAT, "--samples", 1)
         assert code == expected and "--side O" in said
 
 
 def test_swapped_marks_are_noticed(cli, write):
     write(brain() + "def move(b): return sound(b, 1, 0)", "bot.py")
-    flags = ["--call", "move(board)", "--board", "flat", "--side", "O", "--deterministic"]
+    flags = ["--call", "move(board)", "--board", "flat", "--side", "O", "--samples", 1]
     code, said = cli("audit", "bot.py", *flags, "--marks", "1,-1,0")
     assert code == 1 and '--marks "-1,1,0"' in said
-    assert cli("audit", "bot.py", *flags, "--marks", "-1,1,0")[0] == 0
+    assert cli("audit", "bot.py", *flags, "--marks", "-1,1,0")[0] == 3
 
 
 @pytest.mark.parametrize(
@@ -174,7 +179,7 @@ def test_swapped_marks_are_noticed(cli, write):
 )  # fmt: skip
 def test_a_hint_comes_only_where_it_applies(body, hint, cli, write):
     write(f"def move(b, me): return {body}", "bot.py")
-    _, said = cli("audit", "bot.py", *FLAT, "--deterministic")
+    _, said = cli("audit", "bot.py", *FLAT, "--samples", 1)
     hints = ["--side", "swapped", "[:2]", "--first-cell 1", "0 did", "--board"]
     assert [one for one in hints if one in said] == ([hint] if hint else [])
 

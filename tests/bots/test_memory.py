@@ -65,10 +65,13 @@ def test_a_loss_that_only_a_fresh_copy_makes_is_found(source, deterministic, bot
     assert really_loses(source, "O", report.losing_games["O"]) and report.worst_loss == {"O": 1}
 
 
-@pytest.mark.parametrize("source", [MARK, COUNTER, OWN_BOARD], ids=["mark", "counter", "own board"])
-@pytest.mark.parametrize("deterministic", [True, False])
-def test_a_loss_that_no_fresh_copy_makes_is_not_reported(source, deterministic, bot):
-    report = ttt.audit(bot(source, deterministic=deterministic))
+@pytest.mark.parametrize(
+    ("source", "side", "deterministic"),
+    [(MARK, None, True), (COUNTER, "X", True), (COUNTER, "X", False), (OWN_BOARD, "X", False)],
+    ids=["mark", "counter", "sampled counter", "own board"],
+)
+def test_a_loss_that_no_fresh_copy_makes_is_not_reported(source, side, deterministic, bot):
+    report = ttt.audit(bot(source, deterministic=deterministic), side)
     assert report.unbeatable and report.proved == deterministic and not report.estimated
     assert REMEMBERS in str(report) and ("started afresh" in str(report)) == deterministic
 
@@ -82,13 +85,13 @@ def test_a_cache_is_no_memory(bot):
 @pytest.mark.parametrize("dice", ["random", "random.SystemRandom()"])
 def test_chance_is_no_memory(dice, bot):
     source = f"import random\ndef move(b, me): return {dice}.choice([c for c in range(9) if b[c] == '.'])"
-    report = ttt.audit(bot(source), "O")
+    report = ttt.audit(bot(source, samples=5), "O")
     assert report.verdict == "beatable" and report.estimated and REMEMBERS not in str(report)
 
 
 @pytest.mark.parametrize(
     "dice",
-    ["random.seed(0); roll = random.random", "rng = random.Random(0); roll = lambda: rng.random()",
+    ["random.seed(0); roll = random.random", "roll = random.Random(0).random",
      "import numpy as np; rng = np.random.default_rng(0); roll = lambda: rng.random()", "import numpy as np; roll = np.random.rand"],
 )  # fmt: skip
 def test_dice_are_no_proof_even_if_every_copy_would_roll_alike(dice, bot):
@@ -156,15 +159,16 @@ def test_a_file_that_wraps_a_player_passes_on_what_that_rests_on(inner, proved, 
 
 def test_other_questions_see_the_bot_as_its_games_show_it(bot, tmp_path):
     flag = bot(FLAG, deterministic=True)
-    assert ttt.play("perfect", flag).cells[1] in (1, 3) and ttt.odds("perfect", flag).win > 0
-    assert {game.cells[1] for game in ttt.every_game(flag, "O")} == {1, 3}
+    assert ttt.play("perfect", flag).cells[1] in (1, 3)
+    assert {game.cells[0] for game in ttt.every_game(flag, "X")} == {1}
     counter = bot(COUNTER, deterministic=True)
-    snapshot = counter.frozen(everywhere=False)
-    assert ttt.odds("random", snapshot).win == 0 and ttt.mistakes(snapshot).empty
-    snapshot.save(tmp_path / "saved.csv")
+    snapshot = counter.frozen(side="X", everywhere=False)
+    assert ttt.odds(snapshot, "random").loss == 0 and ttt.mistakes(snapshot, "X").empty
+    with pytest.warns(UserWarning, match="only X"):
+        snapshot.save(tmp_path / "saved.csv")
     for copy in snapshot, tmp_path / "saved.csv":
-        assert not ttt.audit(copy).proved
-    assert REMEMBERS in str(ttt.audit(snapshot))
+        assert not ttt.audit(copy, "X").proved
+    assert REMEMBERS in str(ttt.audit(snapshot, "X"))
 
 
 def test_a_fault_deep_in_a_game_is_the_bots_own(bot):

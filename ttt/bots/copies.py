@@ -90,7 +90,7 @@ class Source:
             if not (kept and copy.kept_for is kept_for and copy.alive):
                 # Seeding `random` makes the copies repeatable too, yet nothing is drawn from it.
                 chance = random.getstate()[1], kept, next(self._made[kept])
-                copy.load(hash(chance) if seed is None else seed, kept_for)
+                copy.load(hash(chance) if seed is None else int(seed), kept_for)
             yield copy
         finally:
             del copy.source
@@ -149,7 +149,7 @@ class Copy:
     def replies(self, board: Board, times: int = 1, patience: float = math.inf) -> list[Any]:
         """Cells or weights: at least one, and up to so many while the patience lasts."""
         question = {"text": str(board), "turn": board.to_move, "limit": self.source.timeout}
-        reply = self._request(**question, times=times, patience=patience)
+        reply = self._request(**question, times=int(times), patience=patience)
         if "fault" in reply:
             remedy = "\n".join([self._remedy(reply, False), self.source.asked, *self.notes])
             kind = TooSlowError if reply.get("hung") else NoMoveError

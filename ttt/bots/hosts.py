@@ -11,7 +11,7 @@ from collections import deque
 from contextlib import suppress
 from importlib import import_module, invalidate_caches
 from importlib.machinery import SourceFileLoader
-from types import CodeType, ModuleType
+from types import BuiltinMethodType, CodeType, MethodType, ModuleType
 from typing import Any
 
 from . import sources
@@ -125,7 +125,8 @@ class Script:
         ]
         mine = [v for v in held if (v if isinstance(v, type) else type(v)).__module__ in self._own]
         held += [value for owner in mine for value in getattr(owner, "__dict__", {}).values()]
-        return [value for value in held if type(value) in kinds]
+        held += [value.__self__ for value in held if type(value) in (MethodType, BuiltinMethodType)]
+        return list({id(value): value for value in held if type(value) in kinds}.values())
 
     def _seed(self, seed: int) -> None:
         for index, generator in enumerate(self._all_generators()):

@@ -33,7 +33,6 @@ class Trial:
         """What a kept copy did that fresh ones do not. If there is any, only the games count."""
         self.opened = False
         self._played: dict[Board, list[Turn]] = {}
-        self._rolls: set[int] = set()
 
     def open(self, boards: list[Board]) -> None:
         """Play some games while the first boards are asked about, and compare the two."""
@@ -41,10 +40,11 @@ class Trial:
         self.answers.learn(boards, meanwhile=self._play_some)
         turns, deadline = self.games.turns, time.monotonic() + 10
         self.answers.learn([turn.board for turn in turns])
-        # It may roll dice only when it is fresh, as for a first move.
-        rolled = [self.answers[turn.board] for turn in turns if len(turn.dice) > 1]
-        self._rolls = {2 for known in rolled if isinstance(known, tuple) and not known[1].asked}
         for turn in turns:
+            # It may roll dice only when it is fresh, as for a first move.
+            known = self.answers[turn.board]
+            if len(turn.dice) > 1 and isinstance(known, tuple) and not known[1].asked:
+                known[1].asked.add(turn.answers.total())
             if doubt := self._compare(turn, deadline):
                 return self._play_all(doubt)
 
@@ -92,7 +92,7 @@ class Trial:
     @property
     def caveats(self) -> Evidence:
         """What the games add to the answers by position."""
-        games, found = self.games, Evidence({*self._rolls}, notes=self.answers.source.notes)
+        games, found = self.games, Evidence(notes=self.answers.source.notes)
         if self.doubt:
             depend = "may depend" if games.rolled or games.varied else "depend"
             found.notes.add(
@@ -106,10 +106,8 @@ class Trial:
     @property
     def evidence(self) -> Evidence:
         """What a verdict from the games alone rests on."""
-        games, found = (
-            self.games,
-            Evidence(notes=self.caveats.notes, varied=self.games.varied),
-        )
+        games = self.games
+        found = Evidence(notes=self.caveats.notes, varied=games.varied)
         found.add(games.evidence)
         believed = (self.bot.deterministic or games.stated) and not (games.rolled or found.varied)
         if believed and games.start.done:
