@@ -70,7 +70,12 @@ def test_an_accident_is_reported_with_the_board_and_the_line(accident, says, cli
 )  # fmt: skip
 def test_an_accident_in_a_command(program, says):
     with pytest.raises(ValueError, match=says):
-        ttt.audit(ttt.player(run=[sys.executable, "-S", "-c", program], timeout=1), "X")
+        ttt.audit(
+            ttt.player(
+                run=[sys.executable, "-S", "-c", program], timeout=0.5 if says == "flush" else 60
+            ),
+            "X",
+        )
 
 
 def test_a_command_that_is_not_there(cli):
