@@ -14,7 +14,8 @@ lab: .venv/.lab
 
 test: .venv/.test .venv/.dask
 	@$(MAKE) --silent .venv/.peers || echo "OpenSpiel is not available here; its tests will be skipped."
-	$(BIN)/pytest --numprocesses logical --dist worksteal $(ARGS)
+	@$(BIN)/python -m compileall -q ttt  # The tests start hundreds of processes that import it.
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses logical --dist worksteal $(ARGS)
 
 lowest: | $(BIN)/uv  # One notebook, at the lowest versions that pyproject.toml allows.
 	rm -rf .venv/lowest

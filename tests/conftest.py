@@ -13,6 +13,8 @@ from hypothesis import HealthCheck, settings
 
 from ttt.study.scratch import lock
 
+pytest.register_assert_rewrite("playing")
+
 ROOT = Path(__file__).parent.parent
 
 settings.register_profile(

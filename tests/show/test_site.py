@@ -52,7 +52,7 @@ def test_a_page_is_light(reports, name):
     """A browser builds a whole document for each different SVG image, and that is what costs."""
     html = (reports / f"{name}.html").read_text("utf-8")
     images = {image.partition('"')[0] for image in html.split('<img src="')[1:]}
-    assert len(images) <= 70 and html.count("<") + html.count("%3C") < 40_000
+    assert len(images) <= 50 and html.count("<") + html.count("%3C") < 40_000
     assert len(html) < 2_000_000
 
 

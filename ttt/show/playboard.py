@@ -83,8 +83,7 @@ def _best_answers(opponent: Player, seats: Sequence[str]) -> Array:
 
 def _packed(table: Array) -> dict[str, Any]:
     """A table as its different rows, and the one that each position has."""
-    rows, index = np.unique(table, axis=0, return_inverse=True)
-    short = [
-        [int(value) if value == int(value) else value for value in row] for row in rows.tolist()
-    ]
-    return {"rows": short, "index": index.ravel().tolist()}
+    rows: dict[tuple[float, ...], int] = {}
+    index = [rows.setdefault(tuple(row), len(rows)) for row in table.tolist()]
+    short = [[int(value) if value == int(value) else value for value in row] for row in rows]
+    return {"rows": short, "index": index}
