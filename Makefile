@@ -30,12 +30,14 @@ lint: .venv/.test
 	$(BIN)/lint-imports
 
 bench: .venv/.peers
-	$(BIN)/python benchmarks/against_openspiel.py
+	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/learning.py
+	$(BIN)/python benchmarks/waits.py
 
 data: .venv/.study  # Refreshes the tracked results. An interrupted run resumes.
-	$(BIN)/ttt study 01 03 04 05 08 --thorough --out reports
+	$(BIN)/ttt study 01 03 04 05 08 11 12 --thorough --out reports
 	cp reports/data/players/* data/players/
-	cd reports/data && cp positions.csv tournament.csv smallest.npz smallest_attempts.csv ../../data/
+	cd reports/data && cp positions.csv tournament.csv self_play.csv smallest.npz smallest_attempts.csv ../../data/
 	cp reports/data/against_random.svg docs/
 
 $(BIN)/uv:
