@@ -20,9 +20,13 @@ class Answers:
     def __init__(self, bot: Bot, source: Source) -> None:
         self.bot, self.source = bot, source
         self.known: dict[Board, tuple[Array, Evidence] | NoMoveError] = {}
-        self.hurried = False
-        """Whether some position had time for two answers only. The rest then get less, too."""
+        self._slowest = 0.0
         self._seconds, self._question = 0.0, object()
+
+    @property
+    def hurried(self) -> bool:
+        """Whether some position had time for two answers only. The rest then get less, too."""
+        return self._slowest > PATIENCE / 2
 
     def learn(self, boards: list[Board], meanwhile: Callable[[], None] | None = None) -> None:
         """Ask about the boards that are new. After a failure the rest are left for later."""
@@ -65,7 +69,7 @@ class Answers:
         return isinstance(self.known[board], tuple)
 
     def _ask(self, board: Board) -> None:
-        bot, patience = self.bot, PATIENCE / (10 if self.hurried else 1)
+        bot, patience = self.bot, min(self._slowest / 100, PATIENCE) if self.hurried else PATIENCE
         times, waiting = 1 if bot.deterministic else bot.samples or SAMPLES, list[Any]()
         with self.source.copy(self._question) as copy:
             start, asked = copy.seconds, 0
@@ -86,4 +90,4 @@ class Answers:
             except NoMoveError as fault:
                 self.known[board] = fault.with_traceback(None)
             self._seconds += copy.seconds - start
-            self.hurried |= copy.seconds - start > PATIENCE * asked / 2
+            self._slowest = max(self._slowest, (copy.seconds - start) / max(asked, 1))
