@@ -17,7 +17,8 @@ LARGE = 3_000_000
 
 def text_column(words: Sequence[str] | Array, picks: Array, dtype: Any = str) -> Any:
     """The word that each row picks, or NA for -1. The words must all differ."""
-    column = pd.Categorical.from_codes(picks, pd.Index(words, dtype=dtype))
+    index = words if isinstance(words, pd.Index) else pd.Index(words, dtype=dtype)
+    column = pd.Categorical.from_codes(picks, index)
     return column if len(picks) > LARGE else column.categories.array.take(picks, allow_fill=True)
 
 

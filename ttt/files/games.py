@@ -49,7 +49,8 @@ def read_games(
         attrs["passed_over"] += sheet.passed_over + games.passed_over
         given = [name for name in ("game", *_NOTES) if roles[name] != [None]]
         about = {name: sheet.texts(*roles[name])[games.rows] for name in given}
-        notes.append(pd.DataFrame(about, dtype=object, copy=False).assign(length=games.lengths))
+        about = {name: pd.Series(texts, dtype=object, copy=False) for name, texts in about.items()}
+        notes.append(pd.DataFrame(about | {"length": games.lengths}, copy=False))
         moves.append(games.entries)
         del sheet, games, about  # The table will need the room.
     entries, about = np.concatenate(moves), pd.concat(notes, ignore_index=True).fillna("")
@@ -112,6 +113,8 @@ def _details(entries: Array, about: pd.DataFrame, game: Game) -> dict[str, Any]:
     picks, names = pd.factorize(np.concatenate([np.array([""], object), *named.values()]))
     picks = picks[1:].astype(np.min_scalar_type(-len(names) - 1)).reshape(len(named), len(lengths))
     x, o = (each_move(dict(zip(named, picks, strict=True)).get(s, np.int8(0))) for s in "xo")
+    del named, picks
+    names = pd.Index(names, dtype=str)  # One for both columns: there may be millions.
     yes = about["helped"].str.lower().isin(["yes", "true", "1"]) if "helped" in about else False
     return {
         "number": small_numbers(graph.moves_made(position_ids(entries, game)) + 1),

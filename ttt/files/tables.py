@@ -99,7 +99,7 @@ class _Moves:
             return not adds_up.all()
         raise self.listing.sheet.error(
             f"the file does not settle what its numbers are. {_AS_VALUES} "
-            "If they are chances, or in proportion to chances, pass values=False."
+            "If they are chances, or in proportion to chances, pass values=False (--weights)."
         )
 
     def as_values(self) -> Array:
