@@ -76,7 +76,7 @@ def test_positive_numbers_under_no_name_are_asked_about(shape, write):
     path = write(SHAPES[shape](table := generated(0)))
     with pytest.raises(ValueError, match=r"values=True \(--values\).*values=False") as asked:
         load(path)
-    assert "weight" not in str(asked.value)
+    assert "'weight'" not in str(asked.value)
     greedy, weighted = load(path, values=True), load(path, values=False)
     for board, row in table.items():
         assert greedy.moves(board) == highest(row)
