@@ -12,7 +12,7 @@ study: .venv/.study  # Options go in ARGS: make study ARGS="03 --seed 1"
 lab: .venv/.lab
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter lab notebooks $(AS_ROOT) $(ARGS)
 
-test: .venv/.test .venv/.dask
+test: .venv/.test .venv/.dask .venv/.lab
 	@$(MAKE) --silent .venv/.peers || echo "OpenSpiel is not available here; its tests will be skipped."
 	@$(BIN)/python -m compileall -q ttt  # The tests start hundreds of processes that import it.
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses logical --dist worksteal $(ARGS)
