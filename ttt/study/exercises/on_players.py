@@ -1,6 +1,7 @@
 """Exercises whose answer is a player, a board or a game: anything with the right property."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from ttt import rules
@@ -129,11 +130,9 @@ def a_planted_bug(source: PlayerLike) -> str | None:
     return None if wins > 0.5 else f"As X it wins only {wins:.0%}: anyone would notice."
 
 
-def an_empty_box(beads: Mapping[tuple[Board, int], int]) -> str | None:
-    first = [count for (board, _), count in beads.items() if board == Board.empty()]
-    if not first:
-        return "It has not played yet."
-    return f"The first box still holds {sum(first):,} beads." if sum(first) else None
+def an_empty_box(learner: Iterator[tuple[Any, int]]) -> str | None:
+    _, moves = list(islice(learner, 200))[-1]
+    return "After 200 more games it still has a first move to make." if moves else None
 
 
 def a_small_table(source: PlayerLike, most: int) -> str | None:
