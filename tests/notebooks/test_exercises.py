@@ -90,6 +90,9 @@ def test_a_students_work_is_never_overwritten(write, tmp_path):
         ("weights", lambda hidden: None, "returned nothing"),
         ("weights", 1801, "not the kind of thing"),
         ("six rules", [ttt.rules.minimax], "looks up minimax"),
+        ("six rules", [ttt.rules.first_of(ttt.rules.minimax)], "one by one"),
+        ("a copy of expert", ttt.player("expert"), "network itself"),
+        ("a planted bug", ttt.player("random"), "learned nothing"),
         ("a won game", ttt.Game(4, 4, 3), "12 cells"),
     ],
 )

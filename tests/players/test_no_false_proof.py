@@ -1,6 +1,7 @@
 """Ways in which a player that can lose might be called proved."""
 
 import random
+from collections import defaultdict
 
 import numpy as np
 import pytest
@@ -95,7 +96,7 @@ def test_what_is_taken_on_trust_is_said():
 
     declared = Player.from_function(SOUND.get, name="bot", deterministic=True)
     assert "Taken on trust: bot uses no chance" in str(ttt.audit(declared))
-    assert "same weights from own" in str(ttt.audit(Player.from_rules(own)))
+    assert "same answer from own" in str(ttt.audit(Player.from_rules(own)))
     assert not ttt.audit("ideal").notes and not ttt.audit("champion").notes
 
 
@@ -153,3 +154,21 @@ def test_batches_are_whole_and_unfinished():
     for over in ("XXXOO....", "XOXXOOOXX"):
         with pytest.raises(ValueError, match="game is over"):
             ttt.player("random").probabilities(ttt.Positions.of([over]))
+
+
+def test_a_kept_player_still_says_what_was_taken_on_trust(tmp_path):
+    run = ttt.Run(out=str(tmp_path))
+    run.keep(Player.from_function(SOUND.get, name="bot", deterministic=True))
+    assert "Taken on trust: bot uses no chance." in ttt.audit(run.guests()["bot"]).notes
+
+
+@pytest.mark.parametrize("nested", [False, True])
+def test_an_optimists_untried_moves_are_the_ones_that_it_plays(nested):
+    values = defaultdict(lambda: defaultdict(lambda: 2.0)) if nested else defaultdict(lambda: 2.0)
+    for board, cell in SOUND.items():
+        (values[board] if nested else values)[cell if nested else (board, cell)] = 1.0
+    assert not proved(Player.from_values(values)) and len(values) == len(SOUND)
+    as_zeros = Player.from_values(dict.fromkeys(SOUND.items(), 1.0))
+    assert proved(as_zeros) and "only some of their moves" in str(ttt.audit(as_zeros))
+    with pytest.raises(ValueError, match="default is random"):
+        ttt.audit(Player.from_values(defaultdict(random.random)))

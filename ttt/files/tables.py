@@ -18,7 +18,7 @@ from ttt.players.base import Player
 from ttt.players.evidence import Evidence
 from ttt.players.functions import NoMoveError
 from ttt.players.tables import Table
-from ttt.players.values import SHAPES, greedy
+from ttt.players.values import GAPS, SHAPES, greedy
 from ttt.players.walk import reachable
 
 _AS_VALUES = "If they are values, of which the highest is played, pass values=True (--values)."
@@ -48,6 +48,8 @@ def read_player(
         values = moves.are_values() if values is None else values
         table = moves.as_values() if values else moves.as_weights()
         found = Evidence(unlisted=set(np.flatnonzero(~moves.listed.any(axis=0)).tolist()))
+        if values and moves.has_gaps():
+            found.notes.add(GAPS)
         if moves.listed[1].any() and not reading.records["turn_known"].all():
             said["to move on even counts"] = "X, unless to_move= says otherwise"
     if listing.column is not None:
@@ -101,6 +103,12 @@ class _Moves:
             f"the file does not settle what its numbers are. {_AS_VALUES} "
             "If they are chances, or in proportion to chances, pass values=False (--weights)."
         )
+
+    def has_gaps(self) -> bool:
+        """Whether a board that is listed lacks one of its moves."""
+        given = np.zeros((2, *self.at.empty.shape), bool)
+        given[self.places] = True
+        return bool((self.at.empty & ~given)[self.listed].any())
 
     def as_values(self) -> Array:
         """Equal chances for the moves of highest value."""

@@ -116,7 +116,7 @@ def answer(function: Function, name: str, board: Board) -> tuple[Array, bool]:
 
 def checked(policy: Rule, names: list[str], times: int) -> Rule:
     """A policy with some of the reader's code in it, which may be rolling dice inside."""
-    claim = f"the same position always gets the same weights from {' and '.join(names)}"
+    claim = f"the same position always gets the same answer from {' and '.join(names)}"
     return lambda at: _sample(lambda: (policy(at), times), None, claim, _dice, _timer())
 
 

@@ -25,6 +25,8 @@ look them up:
 
     ttt.Player.from_values(values)"""
 
+GAPS = "Some boards have values for only some of their moves. The others count as 0."
+
 
 def greedy(values: Array, at: Positions) -> Array:
     """Equal chances for the empty cells that share the highest value."""
@@ -56,22 +58,46 @@ class Values:
     def _read(self) -> Table:
         if not isinstance(self.values, Mapping):
             return Table(greedy(*per_position(self.values, self.game)))
-        rows: dict[Board, list[float]] = {}
+        default = _default(self.values, self.game)
+        rows: dict[Board, dict[int, Any]] = {}
         for key, given in self.values.items():
             if isinstance(key, tuple) and len(key) == 2 and isinstance(given, Real):
                 key, given = key[0], {key[1]: given}
-            cells = _by_cell(given, self.game)
+            cells = _default(given, self.game) | _by_cell(given, self.game)
             if not (board := Board.parse(key, game=self.game, marks=self.marks)).is_over:
-                _fill(rows.setdefault(board, [0.0] * self.game.n_cells), board, cells)
-        table, unlisted = by_position(rows, self.game)
-        return Table(greedy(table, graph_of(self.game).everywhere), Evidence(unlisted=unlisted))
+                rows.setdefault(board, {}).update(cells)
+        filled = {board: _row(board, default | cells) for board, cells in rows.items()}
+        table, unlisted = by_position(filled, self.game)
+        table[list(unlisted)] = _row(Board.empty(game=self.game), default)
+        found = Evidence(unlisted=unlisted)
+        if any(default.values()):
+            found = Evidence(notes={"What its dict lacks has the dict's own default value."})
+        elif any(not cells.keys() >= set(board.empty_cells) for board, cells in rows.items()):
+            found.notes.add(GAPS)
+        return Table(greedy(table, graph_of(self.game).everywhere), found)
 
 
 def best_cells(values: Callable[[Board], Any], board: Board) -> dict[int, int]:
     """Equal weights for the empty cells to which a function gives the highest value."""
-    row = _fill([0.0] * board.game.n_cells, board, _by_cell(values(board), board.game))
+    given = values(board)
+    row = _row(board, _default(given, board.game) | _by_cell(given, board.game))
     top = max(row[cell] for cell in board.empty_cells)
     return {cell: 1 for cell in board.empty_cells if row[cell] == top}
+
+
+def _default(values: Any, game: Game) -> dict[int, Any]:
+    """What a defaultdict would hold for each cell, if its learner asked."""
+    if (make := getattr(values, "default_factory", None)) is None:
+        return {}
+    one, again = (
+        dict.fromkeys(range(game.n_cells), made)
+        if isinstance(made, Real)
+        else _default(made, game) | _by_cell(made, game)
+        for made in (make(), make())
+    )
+    if one != again:
+        raise ValueError("The dict's default is random. Give it a value for every move first.")
+    return one
 
 
 def _by_cell(given: Any, game: Game) -> dict[int, Any]:
@@ -83,8 +109,9 @@ def _by_cell(given: Any, game: Game) -> dict[int, Any]:
     return dict(enumerate(row.flat))
 
 
-def _fill(row: list[float], board: Board, values: dict[int, Any]) -> list[float]:
+def _row(board: Board, values: dict[int, Any]) -> list[float]:
     """Taken cells are passed over: tables hold all kinds of things there."""
+    row = [0.0] * board.game.n_cells
     for cell in values.keys() & board.empty_cells:
         if not isinstance(values[cell], Real) or math.isnan(values[cell]):
             raise ValueError(f"Cell {cell} of {board} has {values[cell]!r:.40}, not a number.")

@@ -10,6 +10,8 @@ from typing import Any
 
 from ttt._paths import SHIPPED, digest, write_whole
 from ttt.players.base import Player
+from ttt.players.evidence import question
+from ttt.players.tables import Table
 from ttt.roster import TRAINED, player
 
 
@@ -38,14 +40,17 @@ class Kept:
 
     @cached_property
     def player(self) -> Player:
-        return player(self.table, name=self.name)
+        found = player(self.table, name=self.name)
+        assert isinstance(found.policy, Table)
+        found.policy.evidence.notes.update(self.part("notes"))
+        return found
 
     @property
     def finished(self) -> bool:
         return bool(self.facts.get("finished", True))
 
-    def part(self, name: str) -> dict[str, Any]:
-        """Its settings, or what it spent: nothing, if the table has been changed since."""
+    def part(self, name: str) -> Any:
+        """Its settings, notes or what it spent: nothing, if the table has been changed since."""
         return self.facts.get(name, {}) if self.facts.get("digest") == self.digest else {}
 
     @property
@@ -67,8 +72,9 @@ def file_name(name: str) -> str:
 
 def keep(learner: Player, table: Path, facts: Mapping[str, Any]) -> None:
     """Write the table and its record."""
-    learner.save(table)
-    record = {"name": learner.name, **facts, "digest": digest(table)}
+    with question() as found:
+        learner.save(table)
+    record = {"name": learner.name, **facts, "notes": sorted(found.notes), "digest": digest(table)}
     text = json.dumps(
         record, indent=2, default=lambda v: v.tolist() if hasattr(v, "tolist") else repr(v)
     )

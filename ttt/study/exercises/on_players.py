@@ -37,6 +37,8 @@ def a_safe_game(game: Game) -> str | None:
 def six_rules(listed: Sequence[Rule]) -> str | None:
     if {rules.minimax, rules.keep_value, rules.avoid_loss} & set(listed):
         return "One of those rules looks up minimax. Use rules of thumb."
+    if any(hasattr(rule, "parts") for rule in listed):
+        return "List the rules one by one, without first_of or sometimes."
     if len(listed) > 6:
         return f"That is {len(listed)} rules. Which can go?"
     return how_it_loses(Player.from_rules(*listed))
@@ -48,7 +50,7 @@ def a_disagreement(board: BoardLike, pupil: PlayerLike, teacher: Player) -> str 
 
 
 def a_copy_of_expert(pupil: PlayerLike) -> str | None:
-    if isinstance(pupil, str):
+    if not hasattr(pupil, "predict"):
         return "Give the trained network itself."
     at = solve().unfinished()
     wrong = (find(pupil).probabilities(at) * (find("expert").probabilities(at) == 0)).any(axis=1)
@@ -127,6 +129,8 @@ def a_planted_bug(source: PlayerLike) -> str | None:
     if audit(source).unbeatable:
         return "It cannot be beaten, so that change did no harm."
     wins = odds(source, "random").win
+    if isinstance(source, str) or wins == odds("random", "random").win:
+        return "That player has learned nothing. Is it greedy with the key that it trained with?"
     return None if wins > 0.5 else f"As X it wins only {wins:.0%}: anyone would notice."
 
 
