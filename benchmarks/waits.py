@@ -1,6 +1,7 @@
 """The work that is held to a time or a size, each in a new process. Prints a Markdown table."""
 
 import json
+import runpy
 import subprocess
 import sys
 import tempfile
@@ -29,6 +30,18 @@ for _ in range({}):
     board = ttt.Board.empty(game=ttt.Game(4, 4, 4))
     while not board.is_over:
         board = board.play(random.choice(board.empty_cells))
+"""
+
+_MINIMAX = """
+LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
+
+def search(board, me):
+    them = "O" if me == "X" else "X"
+    if any(board[a] == board[b] == board[c] == them for a, b, c in LINES):
+        return -1, None
+    free = [cell for cell in range(9) if board[cell] == "."]
+    scored = [(-search(board[:c] + me + board[c + 1 :], them)[0], c) for c in free]
+    return max(scored, default=(0, None))
 """
 
 
@@ -92,6 +105,38 @@ def reading(folder: Path) -> Iterator[Row]:
     yield "Read 100,000 games, a move on each row", f"{taken:.1f} s", "10 s", taken < 10
 
 
+def bots(folder: Path) -> Iterator[Row]:
+    """What auditing and marking add to a bot's own thinking."""
+    (path := folder / "bot.py").write_text(_MINIMAX)
+    search = runpy.run_path(str(path))["search"]
+    started = time.perf_counter()
+    ttt.audit(ttt.player(lambda b: search(str(b), b.to_move)[1], deterministic=True))
+    once = time.perf_counter() - started
+    flags = "--call", "search(board, me)[1]", "--board", "text"
+    taken = command("audit", path, *flags)
+    measured = f"{taken / once:.1f}× ({taken:.1f} s against {once:.1f} s)"
+    yield (
+        "Audit a plain minimax, against asking each position once",
+        measured,
+        "2.5×",
+        taken < 2.5 * once,
+    )
+
+    (home := folder / "class").mkdir()
+    for number in range(10):
+        (home / f"{number}.py").write_text(
+            f"{_MINIMAX}\nsearch = __import__('functools').cache(search)"
+        )
+    for more in ((), ("--deterministic",)):
+        each = command("mark", home, *flags, *more, "--out", folder / f"marks{len(more)}") / 10
+        yield (
+            f"`ttt mark{''.join(f' {flag}' for flag in more)}`, for each of ten quick bots",
+            f"{each:.2f} s",
+            "1 s",
+            each < 1,
+        )
+
+
 def study(folder: Path) -> Iterator[Row]:
     """The notebooks, headless, on two cores."""
     for work, chosen, most in (
@@ -105,7 +150,7 @@ def study(folder: Path) -> Iterator[Row]:
 def main() -> None:
     """Print the table, a row at a time."""
     print("\n| Work | Measured | Target | Met |\n|---|---|---|---|")
-    for part in (limits, reading, study):
+    for part in (limits, reading, bots, study):
         with tempfile.TemporaryDirectory() as folder:
             for work, measured, target, met in part(Path(folder)):
                 print(

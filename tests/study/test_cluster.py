@@ -52,11 +52,11 @@ def test_the_documented_cluster_stays_private_and_gives_the_same_tables(launch, 
         sockets = [found for one in family for found in one.net_connections()]
         assert {one.laddr.ip for one in sockets if one.status == "LISTEN"} == {"127.0.0.1"}
         options = ["--quick", "--seed", 1, "--out", tmp_path / "out", "--scheduler", address]
-        done = ttt_run("study", 8, 9, *options)
+        done = ttt_run("study", 8, 9, 11, 12, *options)
         assert done.returncode == 0, done.stderr
         assert client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks) >= 15
     tables = list((tmp_path / "out/data").glob("*.csv"))
-    assert len(tables) >= 5
+    assert len(tables) >= 10
     for table in tables:
         assert table.read_bytes() == (reports / "data" / table.name).read_bytes(), table
 
