@@ -18,4 +18,5 @@ def _parts(cached: Any) -> Any:
 
 
 def _rebuilt(function: Callable[..., Any], parameters: dict[str, Any]) -> Callable[..., Any]:
+    send_cached_functions_whole()  # A Dask scheduler unpacks a task, and then sends it on.
     return lru_cache(**parameters)(function)
