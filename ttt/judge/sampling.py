@@ -14,7 +14,7 @@ from ttt.players.evidence import question
 from ttt.players.walk import enough_moves
 from ttt.roster import PlayerLike, players
 
-_BATCH = 16_384
+_BATCH = 16_000
 _BITS = 28
 """Of chance in each move, which leaves room in 32 to multiply by the number of slots."""
 
@@ -30,7 +30,7 @@ def simulate(
     games, pair = whole_number("games", games, 0), players(x, o, game=game)
     graph = graph_of(pair[0].game)
     play = (_by_table if graph.game.n_cells <= MAX_TABLE_CELLS else _by_asking)(graph, pair)
-    rng = np.random.default_rng(whole_number("seed", seed, 0))
+    rng = np.random.Generator(np.random.SFC64(whole_number("seed", seed, 0)))
     arrivals = np.zeros(graph.size, int)
     for played in range(0, games, _BATCH):
         np.add.at(arrivals, play(min(_BATCH, games - played), rng), 1)
