@@ -33,9 +33,9 @@ def forget() -> None:
 
 
 def seconds(work: Work, before: Work = lambda: None) -> float:
-    """The best of at least five runs, and of as many as fit in a second."""
-    times, until = list[float](), time.perf_counter() + 1
-    while len(times) < 5 or time.perf_counter() < until:
+    """The best of at least two runs, and of as many as fit in half a second."""
+    times, until = list[float](), time.perf_counter() + 0.5
+    while len(times) < 2 or time.perf_counter() < until:
         before()
         started = time.perf_counter()
         work()
@@ -47,11 +47,16 @@ def race(
     name: str, ours: Work, theirs: Work, target: float | None, plain: Work | None = None
 ) -> str:
     """A row. The target is for our later calls."""
-    first, later, best = seconds(ours, forget), seconds(ours), seconds(theirs)
+    # In turns, so that a slow spell of the machine cannot fall on one side alone.
+    turns = [
+        (seconds(ours, forget), seconds(ours), seconds(theirs), seconds(plain) if plain else 0)
+        for _ in range(4)
+    ]
+    first, later, best, plainly = np.min(turns, axis=0)
     met = (
         "" if target is None else f"{target}×: {'met' if best / later >= target else '**missed**'}"
     )
-    walk = f"{seconds(plain) / later:.0f}×" if plain else ""
+    walk = f"{plainly / later:.0f}×" if plain else ""
     ratios = (f"{best / taken:.3g}× ({1000 * taken:.3g} ms)" for taken in (first, later))
     return f"| {name} | {1000 * best:,.1f} ms | {' | '.join(ratios)} | {met} | {walk} |"
 

@@ -1,6 +1,7 @@
 """The work that is held to a time or a size, each in a new process. Prints a Markdown table."""
 
 import json
+import os
 import runpy
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import ttt
+from ttt._progress import TERMINAL
 
 Row = tuple[str, str, str, bool]
 """The work, what was measured, the target, and whether it was met."""
@@ -79,7 +81,7 @@ def limits(_: Path) -> Iterator[Row]:
             2000,
         ),
     ):
-        taken, peak = alone(code)
+        taken, peak = min(alone(code) for _ in range(3))
         met = taken < most_seconds and peak < most_mb
         yield work, f"{taken:.1f} s, {peak:.0f} MB", f"{most_seconds} s, {most_mb} MB", met
     for work, code, few in (
@@ -150,6 +152,7 @@ def study(folder: Path) -> Iterator[Row]:
 def main() -> None:
     """Print the table, a row at a time."""
     print("\n| Work | Measured | Target | Met |\n|---|---|---|---|")
+    os.environ[TERMINAL] = ""  # No progress bars in the table.
     for part in (limits, reading, bots, study):
         with tempfile.TemporaryDirectory() as folder:
             for work, measured, target, met in part(Path(folder)):

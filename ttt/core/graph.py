@@ -37,7 +37,7 @@ class Graph:
         self._ternary = self._cells @ self._powers
         # A taken cell steps past the largest code, which clipping turns into an impossible board.
         self._steps = np.where(self._cells, 3**n, 2 * self._powers)
-        self._empty_first = np.argsort(self._cells, kind="stable").astype(np.int8).T.copy()
+        self._empty_first = np.argsort(self._cells, kind="stable").astype(np.int8)
 
         mine, theirs, self._has_line = _legal_positions(game, self._cells)
         moves_made = np.bitwise_count(mine | theirs)
@@ -83,12 +83,11 @@ class Graph:
         """(moves, positions): each legal move's cell, and where it leads. All from one layer."""
         mine, theirs = self._mine[ids], self._theirs[ids]
         taken = mine | theirs
-        cells = self._empty_first[: self.game.n_cells - int(taken[0]).bit_count()].take(
-            taken, axis=1
-        )
-        codes = (2 * self._powers).take(cells)
+        free = self.game.n_cells - int(taken[0]).bit_count()
+        cells = self._empty_first.take(taken, axis=0)[:, :free].T.copy()
+        codes = (2 * self._powers).take(cells, mode="wrap")
         codes += self._code(theirs, mine)
-        return cells, self._number.take(codes)
+        return cells, self._number.take(codes, mode="wrap")
 
     def positions(self, ids: Array) -> Positions:
         """The positions with these numbers."""
