@@ -167,11 +167,14 @@ def _timer() -> Callable[[], bool]:
     return lambda: time.monotonic() > deadline
 
 
-def _place(error: BaseException) -> str:
-    """The last line of the reader's own code that an error passed through."""
+def own_frames(error: BaseException) -> list[traceback.FrameSummary]:
+    """The lines of the reader's own code that an error passed through, outermost first."""
     frames = traceback.extract_tb(error.__traceback__)
-    own = [f for f in frames if not f.filename.startswith(_NOT_THEIRS)]
-    return "".join(f" ({f.name}, line {f.lineno})" for f in own[-1:])
+    return [frame for frame in frames if not frame.filename.startswith(_NOT_THEIRS)]
+
+
+def _place(error: BaseException) -> str:
+    return "".join(f" ({f.name}, line {f.lineno})" for f in own_frames(error)[-1:])
 
 
 def _dice() -> object:

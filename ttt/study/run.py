@@ -100,11 +100,11 @@ class Run:
 
     def guests(self, named: str | Sequence[PlayerLike] = ()) -> dict[str, Player]:
         """The players kept under names of their own, and those `named`, with commas between."""
-        at_hand = self._kept()
+        at_hand, shipped = self._kept(), kept.shipped_names()
         sources = (
             [s.strip() for s in named.split(",") if s.strip()] if isinstance(named, str) else named
         )
-        own = [name for name in at_hand if name not in kept.shipped_names() or name in sources]
+        own = [name for name in at_hand if name not in shipped or name in sources]
         others = (player(s).frozen() for s in sources if not (isinstance(s, str) and s in at_hand))
         found: dict[str, Player] = {}
         for one in (*self.learners([n for n in own if n not in LEARNERS]).values(), *others):

@@ -1,12 +1,11 @@
 """The checks behind the notebooks' exercises. They live here so that no notebook gives one away."""
 
-import traceback
 from dataclasses import dataclass
 from html import escape
 from typing import Any
 
-from ttt._paths import PACKAGE
 from ttt.core.picture import DRAW, GREEN, LOSS
+from ttt.players.functions import own_frames
 from ttt.study.exercises import on_functions, on_players
 from ttt.study.exercises.judging import NotTriedError
 
@@ -56,13 +55,7 @@ def check(exercise: str, answer: Any, **about: Any) -> Checked:
 
 
 def _explained(error: Exception) -> str:
-    frames = traceback.extract_tb((error.__cause__ or error).__traceback__)
-    theirs = [
-        f
-        for f in frames
-        if not f.filename.startswith(str(PACKAGE)) and "-packages" not in f.filename
-    ]
-    if theirs:
+    if theirs := own_frames(error.__cause__ or error):
         return f"Line {theirs[0].lineno}, in {theirs[0].name}, raised {error.__cause__ or error!r}."
     if isinstance(error, ValueError):
         return str(error)
