@@ -1,6 +1,8 @@
 import pytest
 
 import ttt
+from ttt.study.front import front_page
+from ttt.study.kept import at_hand
 
 
 @pytest.fixture
@@ -36,3 +38,10 @@ def test_an_answer_about_a_shipped_player_says_so_when_another_is_at_hand(run):
         assert ttt.odds("genetic", "random").loss == 0
     with pytest.warns(UserWarning):
         assert "shipped player" in str(ttt.audit("genetic"))
+
+
+def test_the_front_page_does_not_call_a_kept_sample_proved(run, tmp_path):
+    sound = ttt.Player.from_function(lambda board: ttt.solve().best_moves(board)[0], samples=1)
+    run.keep(sound.frozen(everywhere=False), name="genetic")
+    proved = front_page(at_hand([tmp_path / "out"]))["unbeatable"]
+    assert "champion" in proved and "genetic" not in proved

@@ -88,7 +88,7 @@ class Player:
 
         `values` is {board: {cell: value}}, {board: a value for each cell}, {(board, cell): value},
         an array shaped as for `from_table`, or a function from a board to its values. What is
-        missing counts as 0. `marks` is for boards that are written in numbers.
+        missing counts as 0, or as a defaultdict's default. `marks` is for boards in numbers.
         """
         if callable(values) and not isinstance(values, Mapping):
             return cls.from_function(partial(best_cells, values), name=name, game=game)

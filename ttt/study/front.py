@@ -42,7 +42,7 @@ def front_page(trained: Mapping[str, Kept]) -> dict[str, Any]:
             "made": _MADE[one.name],
             "rates": {"X": odds(one, "random"), "O": odds("random", one).flipped()},
             "finished": finished,
-            "unbeatable": finished and report.unbeatable,
+            "unbeatable": finished and report.unbeatable and report.proved,
             "losses": {side: cells for side, cells in report.losing_games.items() if cells},
             "learner": learner,
         }
