@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import ttt
-from ttt._progress import TERMINAL
+from ttt.support.progress import TERMINAL
 
 Row = tuple[str, str, str, bool]
 """The work, what was measured, the target, and whether it was met."""

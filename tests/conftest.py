@@ -148,4 +148,4 @@ def new_page(chromium):
 @pytest.fixture(autouse=True)
 def no_earlier_run(monkeypatch, tmp_path):
     """Players retrained by another test, or into the checkout's reports/, are not at hand."""
-    monkeypatch.setattr("ttt._paths._working_in", [tmp_path])
+    monkeypatch.setattr("ttt.support.paths._working_in", [tmp_path])

@@ -12,14 +12,15 @@ import sklearn
 from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
-from ttt._progress import progress
-from ttt.core.game import MAX_TABLE_CELLS, STANDARD, Array, Game, require_at_most, whole_number
+from ttt.adapters.models import inputs
+from ttt.core.game import MAX_TABLE_CELLS, STANDARD, Array, Game, require_at_most
 from ttt.core.graph import NOWHERE, graph_of
 from ttt.core.positions import Positions
 from ttt.files.networks import Network
 from ttt.players.base import Player
-from ttt.players.models import inputs
 from ttt.roster import PlayerLike, players
+from ttt.support.arguments import whole_number
+from ttt.support.progress import progress
 
 __all__ = ["Network", "Training", "inputs", "interruptible", "positions_met", "train"]
 

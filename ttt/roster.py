@@ -9,18 +9,20 @@ from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
-from ttt._paths import SHIPPED, digest, folders_at_hand
+from ttt.adapters.evidence import Evidence
+from ttt.adapters.functions import Bot
+from ttt.adapters.rules import vouched
 from ttt.bots import CODE
 from ttt.core.board import Board
-from ttt.core.game import STANDARD, Game, common_game, yes_or_no
+from ttt.core.game import STANDARD, Game, common_game
 from ttt.core.graph import graph_of
-from ttt.core.notation import Marks
 from ttt.core.positions import Positions
 from ttt.players.base import Player
-from ttt.players.evidence import Evidence
-from ttt.players.functions import Bot, vouched
 from ttt.players.levels import LEVELS, level, level_table
 from ttt.players.tables import Table
+from ttt.support.arguments import yes_or_no
+from ttt.support.notation import Marks
+from ttt.support.paths import SHIPPED, digest, folders_at_hand
 
 _TAUGHT = {
     "neural": "A network that copies ideal",

@@ -4,11 +4,14 @@ A rule takes a batch of positions and gives a (positions, cells) array of weight
 cells that it offers, and how strongly. A row of zeros offers nothing.
 """
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+
 import numpy as np
 
-from ttt.core.combining import first_of, sometimes
+from ttt.adapters.rules import weights_from
 from ttt.core.game import Array
-from ttt.core.positions import Positions
+from ttt.core.positions import Positions, Rule
 from ttt.core.solver import solve
 
 __all__ = [
@@ -103,6 +106,70 @@ def keep_value(at: Positions) -> Array:
 def avoid_loss(at: Positions) -> Array:
     """Every move after which the opponent cannot force a win."""
     return solve(at.game).scores(at) >= 0
+
+
+def first_of(*rules: Rule) -> Rule:
+    """The first rule that offers anything, its weights turned into probabilities."""
+    return Combined(rules)
+
+
+def sometimes(chance: float, rule: Rule, otherwise: Rule) -> Rule:
+    """Follow `rule` with this probability, and `otherwise` the rest of the time.
+
+    If the rule whose turn it is offers nothing, the rules after this one decide.
+    """
+    if not isinstance(chance, int | float) or not 0 <= chance <= 1:
+        raise ValueError(f"chance must be a number from 0 to 1; got {chance!r}.")
+    return Combined((rule, otherwise), chance)
+
+
+@dataclass(frozen=True)
+class Combined:
+    """Rules tried in order or, given a `chance`, two rules between which a coin decides."""
+
+    parts: tuple[Rule, ...]
+    chance: float | None = None
+
+    def __post_init__(self) -> None:
+        for rule in self.parts:
+            if not callable(rule):
+                raise ValueError(f"A rule is a function, such as rules.win; got {rule!r:.60}.")
+
+    def __call__(self, at: Positions) -> Array:
+        return _offer(self, at)[0]
+
+    def __iter__(self) -> Iterator[Rule]:
+        """Itself, and every rule inside it."""
+        yield self
+        for rule in self.parts:
+            yield from rule if isinstance(rule, Combined) else [rule]
+
+    def decide(self, at: Positions) -> Array:
+        """As a player's last word: no move where there is any chance of having none."""
+        # With no rule left to pass a turn on to, each `sometimes` falls back on its `otherwise`.
+        spare = [r.parts[1] for r in self if isinstance(r, Combined) and r.chance is not None]
+        chances, passed = _offer(Combined((*self.parts, *spare)), at)
+        chances[passed > 0] = 0
+        return chances
+
+
+def _offer(rule: Rule, at: Positions) -> tuple[Array, Array]:
+    """The chance of each move, and the chance of offering none."""
+    if not isinstance(rule, Combined):
+        weights = weights_from(rule, at)
+        totals = np.einsum("pc->p", weights)
+        return weights / (totals + (totals == 0))[:, None], totals == 0
+    if (chance := rule.chance) is not None:
+        (heads, no_heads), (tails, no_tails) = (_offer(part, at) for part in rule.parts)
+        return chance * heads + (1 - chance) * tails, chance * no_heads + (1 - chance) * no_tails
+    chances, passed = np.zeros(at.empty.shape), np.ones(len(at))
+    for part in rule.parts:
+        offered, passes = _offer(part, at)
+        chances += offered * passed[:, None]
+        passed *= passes
+        if not passed.any():
+            break
+    return chances, passed
 
 
 def _sole_leader(counts: Array) -> Array:

@@ -7,6 +7,7 @@ import py_compile
 import signal
 import subprocess
 import sys
+import threading
 import time
 
 import psutil
@@ -15,6 +16,7 @@ from conftest import command
 from sample_bots import AS_FLAT, FIRST_EMPTY, FLAT, SOUND, brain
 
 import ttt
+from ttt.bots import threads
 
 STARTS_ANOTHER = """
 import os, subprocess, sys
@@ -153,3 +155,36 @@ def test_a_system_without_process_groups_or_limits(cli, write, monkeypatch, tmp_
     assert cli("audit", "good.py", *FLAT, "--deterministic", "--side", "X")[0] == 0
     assert cli("audit", "bad.py", *FLAT, "--timeout", 0.5)[0] == 4
     all_gone(tmp_path / "pids")
+
+
+@pytest.mark.skipif(threads.CORES < 2, reason="One core runs the tasks in turn.")
+def test_an_interrupt_is_heeded_even_if_it_does_not_wake_the_main_thread():
+    stopped = []
+
+    def waits(interrupts):
+        if interrupts:
+            time.sleep(0.1)
+            signal.pthread_kill(threading.get_ident(), signal.SIGINT)
+        with pytest.raises(KeyboardInterrupt):
+            soon(threads.go_on)
+        stopped.append(interrupts)
+
+    with pytest.raises(KeyboardInterrupt):
+        list(threads.together([lambda: waits(False), lambda: waits(True)]))
+    assert sorted(stopped) == [False, True]
+
+
+def test_a_hang_among_many_boards_names_its_own(write):
+    hangs = "def move(b, me):\n    while ''.join(b) == 'X.O.X.O..': pass\n    return b.index('.')"
+    bot = ttt.player(write(hangs, "bot.py"), **AS_FLAT, timeout=0.5)
+    positions = ttt.solve().unfinished()
+    with pytest.raises(
+        ValueError, match=r"took more than 0.5 s \(bot.py, line 2\) on X\.O\.X\.O\.\.,"
+    ):
+        bot.probabilities(positions[positions.empty.sum(axis=1) == 5])
+
+
+def test_the_limit_is_for_each_move_and_not_for_each_request(write):
+    slow = "import time\ndef move(b, me): return time.sleep(0.05) or b.index('.')"
+    bot = ttt.player(write(slow, "bot.py"), **AS_FLAT, timeout=1, samples=30)
+    assert bot.moves("XO.......") == {2: 1}

@@ -70,7 +70,7 @@ def test_expected_returns_and_best_responses(pyspiel, name):
         ttt.ceiling(player),
     )
     for responder, seat, their_value in zip("XO", "OX", theirs, strict=True):
-        values = ttt.judge.exact.payoff(graph, ttt.judge.exact.results_for(graph, responder))
+        values = ttt.judge.passes.payoff(graph, ttt.judge.passes.results_for(graph, responder))
         for moves in reversed(list(ttt.players.walk.explore(graph, {seat: player}))):
             moves.back_up(values)
         assert np.isclose(values[0], their_value)

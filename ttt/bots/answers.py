@@ -1,17 +1,20 @@
 """What the kept copies of a bot have answered, during one question."""
 
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
-from typing import Any
 
-from ttt._progress import progress
+from ttt.adapters.asking import PATIENCE
+from ttt.adapters.evidence import Evidence
+from ttt.adapters.functions import Bot, NoMoveError, shares
 from ttt.bots.copies import Source
 from ttt.bots.threads import CORES, together
 from ttt.core.board import Board
 from ttt.core.game import Array
-from ttt.players.evidence import Evidence
-from ttt.players.functions import PATIENCE, SAMPLES, Bot, NoMoveError
+from ttt.support.progress import progress
+
+_BATCHES = 32
+"""Few enough for the trips to cost little, and enough to share out and to show progress by."""
 
 
 class Answers:
@@ -31,27 +34,28 @@ class Answers:
     def learn(self, boards: list[Board], meanwhile: Callable[[], None] | None = None) -> None:
         """Ask about the boards that are new. After a failure the rest are left for later."""
         new = [board for board in dict.fromkeys(boards) if board not in self.known]
-        tasks: list[Callable[[], object]] = [partial(self._learn, board) for board in new]
+        size = len(new) // _BATCHES + 1
+        batches = [new[start : start + size] for start in range(0, len(new), size)]
+        tasks: list[Callable[[], object]] = [partial(self._learn, batch) for batch in batches]
         if not (slow := self._seconds > 0.5) and meanwhile:  # One copy, so that a seed repeats.
-            tasks = [lambda: all(map(self._learn, new))]
+            tasks = [lambda: all(map(self._learn, batches))]
         if meanwhile:
             list(together([meanwhile, *tasks]))
         elif tasks:
             with closing(together(tasks, CORES if slow else 1)) as outcomes:
-                all(progress(outcomes, f"Asking {self.bot.name}", len(new)))
+                all(progress(outcomes, f"Asking {self.bot.name}", len(tasks)))
 
     def __getitem__(self, board: Board) -> tuple[Array, Evidence] | NoMoveError:
-        self._learn(board)
+        if board not in self.known:
+            self._learn([board])
         return self.known[board]
 
     def offers(self, board: Board, cell: int) -> bool:
         """Whether it plays this cell when it is asked some more."""
-        try:
-            with self.source.copy(self._question) as copy:
-                replies = copy.replies(board, SAMPLES, PATIENCE)
-        except NoMoveError:
-            return False
-        return any(cell in reply if isinstance(reply, dict) else cell == reply for reply in replies)
+        with suppress(NoMoveError), self.source.copy(self._question) as copy:
+            [more] = copy.sample([board], False, None, PATIENCE)
+            return any(cell in dict(shares(given)) for given in more.tally)
+        return False
 
     def admit(self, board: Board, cell: int) -> None:
         """Count one more answer, which a fresh copy gave by chance."""
@@ -63,31 +67,24 @@ class Answers:
         chances[cell] += 1
         self.known[board] = chances / (asked + 1), Evidence({asked + 1}, True, found.notes)
 
-    def _learn(self, board: Board) -> bool:
-        if board not in self.known:
-            self._ask(board)
-        return isinstance(self.known[board], tuple)
-
-    def _ask(self, board: Board) -> None:
+    def _learn(self, boards: list[Board]) -> bool:
+        """Ask one copy about these boards. Says whether it answered them all."""
         bot, patience = self.bot, min(self._slowest / 100, PATIENCE) if self.hurried else PATIENCE
-        times, waiting = 1 if bot.deterministic else bot.samples or SAMPLES, list[Any]()
-        with self.source.copy(self._question) as copy:
-            start, asked = copy.seconds, 0
-
-            def reply(board: Board) -> Any:
-                nonlocal asked
-                if not waiting:
-                    waiting.extend(copy.replies(board, max(times - asked, 1), patience)[::-1])
-                asked += 1
-                return waiting.pop()
-
-            def late() -> bool:
-                return not waiting and copy.seconds - start > patience
-
-            try:
-                self.known[board] = known = bot.sample(reply, board, lambda: copy.dice, late)
-                known[1].notes |= copy.notes
-            except NoMoveError as fault:
-                self.known[board] = fault.with_traceback(None)
-            self._seconds += copy.seconds - start
-            self._slowest = max(self._slowest, (copy.seconds - start) / max(asked, 1))
+        if not (boards := [board for board in boards if board not in self.known]):
+            return True
+        try:
+            with self.source.copy(self._question) as copy:
+                replies, notes = (
+                    copy.sample(boards, bot.deterministic, bot.samples, patience),
+                    copy.notes,
+                )
+        except NoMoveError as fault:
+            self.known[fault.args[1]] = fault.with_traceback(None)
+            return False
+        for board, (tally, believed, seconds, rests_on) in zip(boards, replies, strict=True):
+            _, found = self.known[board] = bot.pooled(board, tally, believed)
+            found.add(rests_on)
+            found.notes |= notes
+            self._seconds += seconds
+            self._slowest = max(self._slowest, seconds / sum(tally.values()))
+        return True

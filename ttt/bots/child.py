@@ -1,4 +1,4 @@
-"""The child process: it holds a copy of the bot, and answers a line of JSON with another."""
+"""The child process: it holds a copy of the bot, and answers each line of JSON with another."""
 
 import builtins
 import faulthandler
@@ -11,14 +11,27 @@ import sys
 import threading
 import time
 import traceback
+from collections.abc import Callable
 from contextlib import nullcontext, suppress
-from typing import Any, NoReturn
+from functools import partial
+from importlib import import_module
+from select import select
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
+from ..adapters.asking import enough_from, sample
 from . import sources
-from .convention import Convention
-from .hosts import BotError, Command, Script
+from .convention import BotError, Convention
+
+if TYPE_CHECKING:
+    from .command import Command
+    from .script import Script
 
 MEMORY = 2 * 2**30
+_SPARE = 0.02
+"""Seconds added to the limit, so that one setting of the alarm serves many quick moves."""
+
+T = TypeVar("T")
+_encode = json.JSONEncoder(default=list).encode
 
 
 class Child:
@@ -27,14 +40,16 @@ class Child:
     def __init__(self) -> None:
         self.requests = os.fdopen(os.dup(0), "rb")
         self.replies = os.fdopen(os.dup(1), "wb")
-        for stream in 0, 1:
+        self.trail = os.fdopen(os.dup(2), "wb", buffering=0)
+        for stream in 0, 1, 2:
             os.dup2(os.open(os.devnull, os.O_RDWR), stream)
         faulthandler.enable(self.replies)  # After a crash, its stack is our last reply.
         self.settings = settings = json.loads(self.requests.readline())
         shape, marks, *rest = settings["convention"]
-        host = Command if settings["command"] else Script
+        kind = "Command" if settings["command"] else "Script"  # Only one is imported.
+        host = getattr(import_module(f".{kind.lower()}", __package__), kind)
         self.bot: Command | Script = host(settings, Convention(shape, tuple(marks), *rest))
-        self.loading = False
+        self.loading, self.limit, self.alarm = False, 0.0, 0.0
         builtins.input = self._wants_input
         sys.stdin = keyboard = io.StringIO()
         vars(keyboard).update(dict.fromkeys(["read", "readline", "readlines"], self._wants_input))
@@ -46,43 +61,47 @@ class Child:
         socket.socket.listen = listens  # type: ignore[method-assign]
 
     def serve(self) -> None:
+        """Load, move or sample, as each request says."""
         for line in self.requests:
-            request = json.loads(line)
-            self.loading = "seed" in request
+            task, self.limit, arguments = json.loads(line)
+            self.loading = task == "load"
             try:
-                reply = self._load(**request) if self.loading else self._ask(**request)
-                reply |= {"dice": self.bot.dice()}
+                reply = getattr(self, task)(**arguments)
             except BotError as error:
                 reply = dict(zip(("fault", "remedy"), error.args, strict=True))
             except BaseException as error:
                 reply = self._raised(error)
-            faulthandler.cancel_dump_traceback_later()
             self._send(reply)
+            # In a run of requests the alarm is left on. Only POSIX can wait for a pipe.
+            if os.name != "posix" or not select([self.requests], [], [], _SPARE / 2)[0]:
+                faulthandler.cancel_dump_traceback_later()
+                self.alarm = 0.0
 
-    def _load(self, seed: int, stops: dict[str, list[int]], limit: float) -> dict[str, Any]:
-        faulthandler.dump_traceback_later(limit, file=self.replies)
-        start = time.perf_counter()
-        self.bot.load(seed, stops)
-        return {"notes": list(self.bot.notes), "seconds": time.perf_counter() - start}
+    def load(self, seed: int, stops: dict[str, list[int]], marks: list[Any]) -> dict[str, Any]:
+        self.bot.convention = self.bot.convention._replace(marks=tuple(marks))
+        _, seconds, _ = _observed(self._in_time, partial(self.bot.load, seed, stops))
+        return {"seconds": seconds, "notes": self.bot.notes, "dice": self.bot.dice().states}
 
-    def _ask(
-        self, text: str, turn: str, times: int, patience: float, limit: float
-    ) -> dict[str, Any]:
-        """Several answers at once, since the trip takes longer than most bots do."""
-        moves, rests_on, start, wound = [], [], time.perf_counter(), -1.0
-        # A bot that is built on a ttt player passes on what that player's answers rest on.
-        evidence = sys.modules.get("ttt.players.evidence")
-        while True:
-            if (seconds := time.perf_counter() - start) > wound + 0.01:
-                faulthandler.dump_traceback_later(limit + 0.01, file=self.replies)
-                wound = seconds
-            with evidence.question() if evidence else nullcontext() as found:
-                moves.append(self.bot.move(text, turn))
-            if found and any(vars(found).values()):
-                rests_on.append(vars(found))
-            seconds = time.perf_counter() - start
-            if len(moves) == times or seconds > patience or isinstance(moves[-1], list):
-                return {"moves": moves, "seconds": seconds, "rests_on": rests_on}
+    def move(self, text: str, turn: str) -> dict[str, Any]:
+        move = _observed(self._in_time, self.bot.asking(text, turn))
+        return {"move": move, "dice": self.bot.dice().states}
+
+    def sample(self, boards: list[list[str]], deterministic: bool, **limits: Any) -> dict[str, Any]:
+        """Many boards for one request, since the trip takes longer than most bots do."""
+        dice, enough, found = self.bot.dice(), partial(enough_from, deterministic), []
+        for board in boards:
+            ask = partial(self._in_time, self.bot.asking(*board))
+            (tally, believed), *rest = _observed(partial(sample, **limits), ask, enough, dice)
+            found.append([list(tally.items()), believed, *rest])
+            self.trail.write(b".")  # If we hang or crash, this shows on which board.
+        return {"found": found}
+
+    def _in_time(self, work: Callable[[], T]) -> T:
+        """Python's own alarm works whatever the bot is stuck in, but it is slow to set."""
+        if not 0 <= self.alarm - (due := time.perf_counter() + self.limit) <= _SPARE:
+            faulthandler.dump_traceback_later(self.limit + _SPARE, file=self.replies)
+            self.alarm = due + _SPARE
+        return work()
 
     def _raised(self, error: BaseException) -> dict[str, Any]:
         frames = list(traceback.walk_tb(error.__traceback__))[::-1]
@@ -120,7 +139,7 @@ class Child:
         return sources.place(lines, self.settings["file"])
 
     def _send(self, reply: dict[str, Any]) -> None:
-        self.replies.write(json.dumps(reply, default=list).encode() + b"\n")
+        self.replies.write(_encode(reply).encode() + b"\n")
         self.replies.flush()
 
 
@@ -137,6 +156,15 @@ def main() -> NoReturn:
         Child().serve()
     finally:
         _leave()
+
+
+def _observed(work: Callable[..., T], *arguments: Any) -> tuple[T, float, dict[str, Any]]:
+    """The result and its time. A bot built on a ttt player also passes on what that rests on."""
+    evidence, start = sys.modules.get("ttt.adapters.evidence"), time.perf_counter()
+    with evidence.question() if evidence else nullcontext() as found:
+        result = work(*arguments)
+    rests_on = {name: part for name, part in vars(found).items() if part} if found else {}
+    return result, time.perf_counter() - start, rests_on
 
 
 def _lines(frames: list[tuple[Any, int]]) -> list[tuple[str, int]]:

@@ -1,14 +1,20 @@
 """How a bot is handed the board, and how its move is read. The user says; nothing is guessed."""
 
 import ast
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from numbers import Integral
 from typing import Any, NamedTuple
+
+from ..adapters.asking import Answer, read_answer
 
 SHAPES = ("rows", "flat", "ten", "keypad", "text", "array")
 
 _USUAL_MARKS = {"text": ("X", "O", "."), "array": (1, -1, 0)}
+
+
+class BotError(Exception):
+    """What the bot did wrong, and what to do about it."""
 
 
 class Convention(NamedTuple):
@@ -63,40 +69,50 @@ class Convention(NamedTuple):
         """What stands for "X", "O" or "."."""
         return self.marks["XO.".index(letter)]
 
-    def lay_out(self, text: str) -> Any:
-        """A new board in the bot's shape, which it is free to change."""
+    def boards(self, text: str) -> Callable[[], Any]:
+        """What makes this board in the bot's shape: a new one each time, for it to change."""
         x, o, empty = self.marks
         cells = [x if letter == "X" else o if letter == "O" else empty for letter in text]
         if self.shape in ("flat", "text"):
-            return cells if self.shape == "flat" else "".join(cells)
+            return cells.copy if self.shape == "flat" else partial(str, "".join(cells))
         if self.shape in ("ten", "keypad"):
-            return [self.mark("."), *(cells[cell] for cell in self._numbers().values())]
+            return [empty, *(cells[cell] for cell in self._numbers().values())].copy
         rows = [cells[start : start + self.cols] for start in range(0, len(cells), self.cols)]
         if self.shape == "rows":
-            return rows
+            return lambda: [row.copy() for row in rows]
         import numpy as np
 
-        return np.array(rows, object if len(set(map(type, self.marks))) > 1 else None)
+        return np.array(rows, object if len(set(map(type, self.marks))) > 1 else None).copy
 
-    def read(self, reply: Any, text: str) -> int | list[tuple[int, float]]:
-        """The cell that a reply names, or its cells and their weights."""
-        if type(reply) is not int and isinstance(reply, Mapping):
-            if not all(isinstance(move, Integral | tuple) for move in reply):
-                raise ValueError("Return a cell, a (row, col) pair, or {cell: weight}.")
-            return [(self._cell(move, text), float(w)) for move, w in reply.items() if w != 0]
-        return self._cell(reply, text)
+    def reader(self, text: str) -> Callable[[Any, Any], Answer]:
+        """What reads a reply on this board, given also the board as the bot left it."""
+        free = {number: cell for number, cell in self._numbers().items() if text[cell] == "."}
 
-    def written(self, board: Any, text: str) -> int:
-        """The one cell that a bot has changed in its board."""
-        before, after = _flat(self.lay_out(text)), _flat(board)
+        def cell_of(move: Any) -> int:
+            return free[move] if type(move) is int and move in free else self._cell(move, text)
+
+        def read(reply: Any, board: Any) -> Answer:
+            if type(reply) is int and reply in free:
+                return free[reply]
+            try:
+                if reply is None and self.shape:
+                    return cell_of(self._written(board, text))
+                return read_answer(reply, cell_of)
+            except (ValueError, TypeError, OverflowError) as error:
+                raise BotError(f"returned {reply!r:.60}", str(error)) from None
+
+        return read
+
+    def _written(self, board: Any, text: str) -> int:
+        """Its number for the one cell that it has changed in its board."""
+        before, after = _flat(self.boards(text)()), _flat(board)
         changed = [i for i, (old, new) in enumerate(zip(before, after, strict=False)) if old != new]
         if len(changed) != 1 or len(before) != len(after):
             raise ValueError(
                 f"With None its move is the one cell of board that changed; {len(changed)} did. "
                 "If it leaves its move in a variable, end --call with that variable."
             )
-        slotted = self.shape in ("ten", "keypad")
-        return self._cell(changed[0] + (0 if slotted else self.first_cell), text)
+        return changed[0] + (0 if self.shape in ("ten", "keypad") else self.first_cell)
 
     @cache  # noqa: B019
     def _numbers(self) -> dict[int, int]:

@@ -1,7 +1,6 @@
 """Copies of a bot, each a function of a board: fresh for one game, or kept for one question."""
 
 import ast
-import math
 import os
 import random
 import shlex
@@ -11,15 +10,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
-from ttt._paths import PACKAGE
+from ttt.adapters.asking import CHECKS, Answer
+from ttt.adapters.evidence import Evidence, report
+from ttt.adapters.functions import NoMoveError
 from ttt.bots.convention import Convention
 from ttt.bots.process import Process
 from ttt.core.board import Board
 from ttt.core.game import Game
-from ttt.players.evidence import Evidence, report
-from ttt.players.functions import NoMoveError
+from ttt.support.paths import PACKAGE
 
 TIMEOUT = 60
 _TO_LOAD = 10
@@ -28,6 +28,15 @@ _TO_LOAD = 10
 
 class TooSlowError(NoMoveError):
     """A bot ran out of time."""
+
+
+class Sampled(NamedTuple):
+    """What came of asking about one board."""
+
+    tally: dict[Answer, int]
+    believed: bool
+    seconds: float
+    rests_on: Evidence
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +54,7 @@ class Source:
     folder: str = field(default_factory=os.getcwd)
     stops: dict[str, list[int]] = field(default_factory=dict)
     """For each version of a file, the lines that were found to start a game."""
-    _idle: dict[bool, list["Copy"]] = field(init=False, default_factory=lambda: defaultdict(list))
+    _idle: dict[bool, list["Copy"]] = field(default_factory=lambda: defaultdict(list))
     _made: dict[bool, Iterator[int]] = field(init=False, default_factory=lambda: defaultdict(count))
 
     def __post_init__(self) -> None:
@@ -73,7 +82,7 @@ class Source:
         return {self.asked} if self.call or self.convention.shape else set()
 
     def swapped(self) -> "Source":
-        """The same bot, shown X's mark for O and O's for X."""
+        """The same bot, in the same processes, shown X's mark for O and O's for X."""
         return replace(self, convention=self.convention.swapped())
 
     @contextmanager
@@ -125,12 +134,12 @@ class Copy:
     def load(self, seed: int, kept_for: object) -> None:
         """Start afresh, from the files as they are now."""
         source, self.kept_for, tried = self.source, None, set()
+        limit = max(source.timeout, _TO_LOAD)
+        told = {"seed": seed, "stops": source.stops, "marks": source.convention.marks}
         while True:
-            if not self.alive:
+            if not (self._process and self.alive):
                 self._process = source.start()
-            reply = self._request(
-                seed=seed, stops=source.stops, limit=max(source.timeout, _TO_LOAD)
-            )
+            reply = self._process.request("load", limit, 1, **told)
             if "stop" not in reply:
                 break
             version, line = reply["stop"]
@@ -142,28 +151,44 @@ class Copy:
             fault = f"{source.name} could not be loaded: it {_fault(reply)}."
             raise ValueError(f"{fault} {self._remedy(reply, True)}".strip())
         self.kept_for, self.notes, self.seconds = kept_for, set(reply["notes"]), reply["seconds"]
+        self.dice = reply["dice"]
 
     def __call__(self, board: Board) -> Any:
-        return self.replies(board)[0]
+        reply = self._ask("move", [board], 1, text=str(board), turn=board.to_move)
+        (move, seconds, rests_on), self.dice = reply["move"], reply["dice"]
+        self.seconds += seconds
+        report(_evidence(rests_on))
+        return dict(move) if isinstance(move, list) else move
 
-    def replies(self, board: Board, times: int = 1, patience: float = math.inf) -> list[Any]:
-        """Cells or weights: at least one, and up to so many while the patience lasts."""
-        question = {"text": str(board), "turn": board.to_move, "limit": self.source.timeout}
-        reply = self._request(**question, times=int(times), patience=patience)
-        if "fault" in reply:
-            remedy = "\n".join([self._remedy(reply, False), self.source.asked, *self.notes])
-            kind = TooSlowError if reply.get("hung") else NoMoveError
-            raise kind(self.source.name, board, _fault(reply), remedy.strip())
-        self.seconds += reply["seconds"]
-        for found in reply["rests_on"]:
-            sets: Any = {k: set(v) if isinstance(v, list) else v for k, v in found.items()}
-            report(Evidence(**sets))
-        return [dict(move) if isinstance(move, list) else move for move in reply["moves"]]
+    def sample(
+        self, boards: list[Board], deterministic: bool, samples: int | None, patience: float
+    ) -> list[Sampled]:
+        """Its answers on each board."""
+        told = {"deterministic": bool(deterministic), "samples": samples and int(samples)}
+        written = [(str(board), board.to_move) for board in boards]
+        most = max(samples or 0, CHECKS + 1)
+        reply = self._ask("sample", boards, most, boards=written, patience=patience, **told)
+        return [
+            Sampled(
+                {a if type(a) is int else tuple(map(tuple, a)): count for a, count in tally},
+                believed,
+                seconds,
+                _evidence(rests_on),
+            )
+            for tally, believed, seconds, rests_on in reply["found"]
+        ]
 
-    def _request(self, **request: Any) -> dict[str, Any]:
+    def _ask(self, task: str, about: list[Board], moves: int, **arguments: Any) -> dict[str, Any]:
         assert self._process
-        reply = self._process.request(**request)
-        self.dice = reply.get("dice", self.dice)
+        if "fault" in (
+            reply := self._process.request(task, self.source.timeout, moves, **arguments)
+        ):
+            remedy = "\n".join([self._remedy(reply, False), self.source.asked, *self.notes])
+            kind, board = (
+                TooSlowError if reply.get("hung") else NoMoveError,
+                about[: reply["done"] + 1][-1],
+            )
+            raise kind(self.source.name, board, _fault(reply), remedy.strip())
         return reply
 
     def _remedy(self, reply: dict[str, Any], loading: bool) -> str:
@@ -199,6 +224,11 @@ def words(command: str | Sequence[str]) -> list[str]:
     if not found:
         raise ValueError('--run is a command, such as "node bot.js".')
     return found
+
+
+def _evidence(parts: dict[str, Any]) -> Evidence:
+    sets: Any = {name: set(p) if isinstance(p, list) else p for name, p in parts.items()}
+    return Evidence(**sets)
 
 
 def _fault(reply: dict[str, Any]) -> str:

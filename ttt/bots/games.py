@@ -2,17 +2,16 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-import numpy as np
-
+from ttt.adapters.asking import Answer
+from ttt.adapters.evidence import Evidence, question
+from ttt.adapters.functions import NoMoveError, answer, mean_of, shares
 from ttt.bots.copies import Copy, Source
 from ttt.core.board import Board
 from ttt.core.game import Array
-from ttt.players.evidence import Evidence, question
-from ttt.players.functions import NoMoveError, answer
 
 Line: TypeAlias = tuple[int, ...]
 
@@ -24,8 +23,8 @@ class Turn:
     board: Board
     line: Line = ()
     visits: int = 0
-    answers: Counter[tuple[float, ...]] = field(default_factory=Counter)
-    """The bot's answers, each a chance for every cell. Empty on the opponent's turn."""
+    answers: Counter[Answer] = field(default_factory=Counter)
+    """The bot's answers. Empty on the opponent's turn."""
     after: dict[int, "Turn"] = field(default_factory=dict)
     """A turn for each of the opponent's moves, or for each that the bot has offered."""
     dice: set[frozenset[int]] = field(default_factory=set)
@@ -35,12 +34,7 @@ class Turn:
 
     @property
     def chances(self) -> Array:
-        return np.average(list(self.answers), axis=0, weights=list(self.answers.values()))
-
-    def __iter__(self) -> Iterator["Turn"]:
-        yield self
-        for turn in self.after.values():
-            yield from turn
+        return mean_of(self.answers, self.board.game)
 
 
 class Games:
@@ -49,24 +43,19 @@ class Games:
     def __init__(self, source: Source, seat: str) -> None:
         self.source, self.seat = source, seat
         self.start = Turn(Board.empty(game=source.game))
+        self.turns: list[Turn] = []
+        """Those at which the bot has answered."""
         self.lost: set[Line] = set()
+        self.winners: set[str | None] = set()
         self.faults: dict[Board, NoMoveError] = {}
         self.count, self.seconds = 0, 0.0
         self.stated = True
         """Whether it has always returned weights."""
         self.rolled = False
         """Whether it has been seen to draw from a random generator."""
-        self.evidence = Evidence()
-
-    @property
-    def turns(self) -> list[Turn]:
-        """Those at which the bot has answered."""
-        return [turn for turn in self.start if turn.answers]
-
-    @property
-    def varied(self) -> bool:
+        self.varied = False
         """Whether the same moves have ever led to different answers."""
-        return any(len(turn.answers) > 1 for turn in self.turns)
+        self.evidence = Evidence()
 
     def play(self, line: Line | None = None) -> bool:
         """Play a new game; or this line, for as long as the bot keeps to it. Says if it did."""
@@ -90,7 +79,9 @@ class Games:
             found.notes |= copy.notes
             self.seconds += copy.seconds
         self.evidence.add(found)
-        self.count += turn.board.is_over
+        if turn.board.is_over:
+            self.count += 1
+            self.winners.add(turn.board.winner)
         if turn.board.winner not in (None, self.seat):
             self.lost.add(turn.line)
         for past in reversed(path):
@@ -102,16 +93,19 @@ class Games:
         """The cells that it offers: none, if it fails."""
         before = copy.dice
         try:
-            chances, stated = answer(copy, self.source.name, turn.board)
+            given = answer(copy, self.source.name, turn.board)
         except NoMoveError as fault:
             self.faults[turn.board] = fault.with_traceback(None)
             return ()
-        turn.answers[tuple(chances.tolist())] += 1
+        if not turn.answers:
+            self.turns.append(turn)
+        turn.answers[shares(given)] += 1
+        self.varied |= len(turn.answers) > 1
         if moved := frozenset(copy.dice) - frozenset(before):
             turn.dice.add(moved)
-        self.stated &= stated
+        self.stated &= not isinstance(given, int)
         self.rolled |= bool(moved)
-        return tuple(np.flatnonzero(chances).tolist())
+        return tuple(cell for cell, _ in shares(given))
 
     def play_while(self, wanted: Callable[[], bool]) -> None:
         """Play new games until none is left, the bot fails, or no more are wanted."""

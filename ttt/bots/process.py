@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 import weakref
 from contextlib import suppress
@@ -17,12 +18,13 @@ import psutil
 
 from ttt.bots.sources import place
 from ttt.bots.threads import go_on
+from ttt.support.paths import PACKAGE
 
-# The folder is made a package of its own, since importing ttt would load NumPy.
+# The package is given another name and no __init__, since importing ttt would load NumPy.
 _START = """import sys
-sys.modules["_ttt_bots"] = package = type(sys)("_ttt_bots")
+sys.modules["_ttt"] = package = type(sys)("_ttt")
 package.__path__ = sys.argv[1:]
-from _ttt_bots.child import main
+from _ttt.bots.child import main
 main()"""
 _ENVIRONMENT = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE"], "1"
@@ -36,35 +38,47 @@ class Process:
 
     def __init__(self, settings: dict[str, Any]) -> None:
         self._file = settings["file"]
+        self._trail = tempfile.TemporaryFile()  # noqa: SIM115
         self._child = subprocess.Popen(
             # -P keeps the working folder, and any random.py in it, off the child's path.
-            [sys.executable, "-P", "-c", _START, os.path.dirname(__file__)],
+            [sys.executable, "-P", "-c", _START, str(PACKAGE)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
+            stderr=self._trail,
             cwd=settings["folder"],
             env=os.environ | _ENVIRONMENT,
             start_new_session=True,
         )
-        self.close = weakref.finalize(self, _end, self._child, os.getpid())
+        self.close = weakref.finalize(self, _end, self._child, self._trail, os.getpid())
         self._lines: SimpleQueue[bytes] = SimpleQueue()
         Thread(target=_listen, args=(self._child.stdout, self._lines), daemon=True).start()
         self._send(settings)
 
-    def request(self, **request: Any) -> dict[str, Any]:
-        """The child's reply. If it hangs or dies, a reply that says so."""
+    def request(self, task: str, limit: float, moves: int, **arguments: Any) -> dict[str, Any]:
+        """The child's reply. If it hangs or dies, a reply that says so.
+
+        It may make so many `moves` on each board. The reply says how many boards were `done`.
+        """
         try:
-            self._send(request)
-            line = self._line(request["limit"] + _GRACE)
-            reply = json.loads(line) if line and line[:1] == b"{" else self._lost(line, request)
+            start = seen = self._boards_done()
+            self._send([task, limit, arguments])
+            while (line := self._line(limit * moves + _GRACE)) is None:
+                if seen == (seen := self._boards_done()):
+                    break
+            done = self._boards_done() - start
+            reply = json.loads(line) if line and line[:1] == b"{" else self._lost(line, limit)
         except BaseException:
             self.close()
             raise
         if reply.get("last"):
             self.close()
-        return reply
+        return reply | {"done": done}
 
-    def _send(self, message: dict[str, Any]) -> None:
+    def _boards_done(self) -> int:
+        """The child writes a byte for each to a file, which unlike a pipe wakes nobody up."""
+        return os.fstat(self._trail.fileno()).st_size
+
+    def _send(self, message: object) -> None:
         assert self._child.stdin
         with suppress(OSError):  # It has died, as we are about to find.
             self._child.stdin.write(json.dumps(message).encode() + b"\n")
@@ -79,7 +93,7 @@ class Process:
                 return self._lines.get(timeout=0.1)
         return None
 
-    def _lost(self, line: bytes | None, request: dict[str, Any]) -> dict[str, Any]:
+    def _lost(self, line: bytes | None, limit: float) -> dict[str, Any]:
         """What became of it. Python prints the stacks at the time limit, and in a crash."""
         hung, dump = line is None or line.startswith(b"Timeout"), b""
         while line:
@@ -95,7 +109,7 @@ class Process:
         ]
         self.close()
         if hung:
-            fault = f"took more than {request['limit']:g} s"
+            fault = f"took more than {limit:g} s"
         else:
             code = self._child.returncode
             fault = f"crashed (signal {-code})" if code < 0 else f"stopped with exit code {code}"
@@ -109,7 +123,7 @@ def _listen(stream: IO[bytes], lines: SimpleQueue[bytes]) -> None:
     lines.put(b"")
 
 
-def _end(child: subprocess.Popen[bytes], owner: int) -> None:
+def _end(child: subprocess.Popen[bytes], trail: IO[bytes], owner: int) -> None:
     """End a child and whatever it has started."""
     if os.getpid() != owner:  # We are a fork, and it is not ours.
         return
@@ -123,6 +137,7 @@ def _end(child: subprocess.Popen[bytes], owner: int) -> None:
         with suppress(psutil.Error, OSError):
             process.kill()
     child.wait()
+    trail.close()
     assert child.stdin
     with suppress(OSError):
         child.stdin.close()

@@ -3,23 +3,25 @@
 import os
 import warnings
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ttt.adapters.evidence import Evidence, memory_of, report
+from ttt.adapters.functions import Bot, Function, NoMoveError, answer, shares
 from ttt.bots import CODE
 from ttt.bots.answers import Answers
 from ttt.bots.convention import Convention
 from ttt.bots.copies import TIMEOUT, Source, words
 from ttt.bots.trial import Trial
+from ttt.core.board import Board
 from ttt.core.game import SEATS, Array, Game
 from ttt.core.positions import Positions
 from ttt.players.base import Player
-from ttt.players.evidence import memory_of, report
-from ttt.players.functions import Bot, Function
 
 _NOT_FOR_BOARDS = (
     "A function of a ttt.Board has no use for marks or first_cell. Did you mean --board?"
@@ -41,12 +43,13 @@ class Program(Bot):
                 trial.open(first)
             if own and not trial.doubt:
                 trial.answers.learn(own)
-        chances = np.zeros(positions.empty.shape)
+        chances, rests_on = np.zeros(positions.empty.shape), Evidence()
         for row, board in enumerate(boards):
             chances[row], found = trials[board.to_move].chances(board)
-            report(found)
+            rests_on.add(found)
         for seat in {board.to_move for board in boards}:
-            report(trials[seat].caveats)
+            rests_on.add(trials[seat].caveats)
+        report(rests_on)
         return chances
 
     def for_one_game(self, seed: int | None = None) -> AbstractContextManager[Function]:
@@ -58,6 +61,24 @@ class Program(Bot):
             answers = Answers(self, self.function)
             trials |= {seat: Trial(answers, seat) for seat in SEATS}
         return trials
+
+    def safe_if_swapped(self, seat: str) -> str:
+        if not self.function.convention.shape:
+            return ""
+        source = self.function.swapped()
+
+        @cache
+        def can_lose(board: Board) -> bool:
+            if board.is_over:
+                return board.winner not in (None, seat)
+            own = board.to_move == seat
+            cells = dict(shares(answer(copy, self.name, board))) if own else board.empty_cells
+            return any(can_lose(board.play(cell)) for cell in cells)
+
+        with suppress(NoMoveError), source.copy() as copy:
+            if not can_lose(Board.empty(game=source.game)):
+                return ",".join(map(str, source.convention.marks))
+        return ""
 
 
 def load(

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextvars import ContextVar, copy_context
 from threading import Event, Semaphore
 from typing import TypeVar
@@ -31,12 +31,14 @@ def together(tasks: Sequence[Callable[[], T]], most: int = CORES) -> Generator[T
         return task()
 
     try:
-        started = [pool.submit(copy_context().run, run, task) for task in tasks]
-        for count, done in enumerate(as_completed(started), 1):
-            if 0 < len(tasks) - count <= extra:  # The tasks that are left may have a use for it.
+        left = {pool.submit(copy_context().run, run, task) for task in tasks}
+        while left:
+            # A wait with no end would sleep through a Ctrl-C that came just as it began.
+            done, left = wait(left, 0.1, FIRST_COMPLETED)
+            while 0 < len(left) <= extra:  # The tasks that are left may have a use for a core.
                 extra -= 1
                 _spare.release()
-            yield done.result()
+            yield from (one.result() for one in done)
     finally:
         ended.set()
         pool.shutdown(cancel_futures=True)

@@ -9,14 +9,14 @@ from collections import defaultdict
 
 import numpy as np
 
-from ttt._progress import progress
+from ttt.adapters.evidence import TRUST, Evidence
+from ttt.adapters.functions import NoMoveError, answer, mean_of
 from ttt.bots.answers import Answers
 from ttt.bots.games import Games, Line, Turn
 from ttt.bots.threads import CORES, together
 from ttt.core.board import Board
 from ttt.core.game import Array
-from ttt.players.evidence import TRUST, Evidence
-from ttt.players.functions import NoMoveError, answer
+from ttt.support.progress import progress
 
 MOST_GAMES = 3000
 MOST_SECONDS = 120
@@ -38,7 +38,7 @@ class Trial:
         """Play some games while the first boards are asked about, and compare the two."""
         self.opened = True
         self.answers.learn(boards, meanwhile=self._play_some)
-        turns, deadline = self.games.turns, time.monotonic() + 10
+        turns, deadline = list(self.games.turns), time.monotonic() + 10
         self.answers.learn([turn.board for turn in turns])
         for turn in turns:
             # It may roll dice only when it is fresh, as for a first move.
@@ -55,13 +55,14 @@ class Trial:
         if turns := self._played.get(board):
             seen = {answer for turn in turns for answer in turn.answers}
             asked = {sum(turn.answers.total() for turn in turns)}
-            mean = np.mean([turn.chances for turn in turns], axis=0)
+            mean = np.sum([turn.chances for turn in turns], axis=0) / len(turns)
             return mean, Evidence(asked, len(seen) > 1)
         known = self.answers[board]
         if not isinstance(known, NoMoveError):
             return known
         if self.doubt:  # No game came this way, and a used copy is lost. A fresh one may cope.
-            return answer(self.answers.source, self.bot.name, board)[0], Evidence({1})
+            given = answer(self.answers.source, self.bot.name, board)
+            return mean_of({given: 1}, board.game), Evidence({1})
         if (line := self._line_to(board)) is None:
             raise known
         # If the fault is real, a fresh copy makes it too. No move is -1, so every try is used.
@@ -122,8 +123,9 @@ class Trial:
         games = self.games
         openings = 2 if self.seat == "X" else games.source.game.n_cells
         games.play_while(lambda: games.count < 2 or (games.count < openings and games.seconds < 10))
-        most, seconds = (1000, 0.5) if self.bot.deterministic or games.stated else (60, 0.1)
-        games.play_while(lambda: games.count < most and games.seconds < seconds)
+        games.play_while(lambda: games.count < 60 and games.seconds < 0.1)
+        if self.bot.deterministic or games.stated:
+            games.play_while(lambda: games.count < 1000 and games.seconds < 0.5 and not games.lost)
         self.answers.known.update(games.faults)  # No need to wait for these again.
 
     def _play_all(self, doubt: str) -> None:

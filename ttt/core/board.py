@@ -7,8 +7,8 @@ from numbers import Integral
 from typing import Any, TypeAlias
 
 from ttt.core.game import STANDARD, Game, common_game, mark_named, other, turns
-from ttt.core.notation import Marks, board_text, legend
-from ttt.core.picture import board_image
+from ttt.support.notation import Marks, board_text, legend
+from ttt.support.picture import board_image
 
 _MOST_SHARED = 2**16
 """Boards kept for reuse. That is every board of 3×3 many times over, in about 40 MB."""
@@ -59,7 +59,7 @@ class Board:
             if to_move is None:
                 return board
             board = str(board)
-        text = board_text(board, game, legend(marks))
+        text = board_text(board, game.rows, game.cols, legend(marks))
         shown = turn_shown(text, game)
         turn = (shown or "X") if to_move is None else mark_named("to_move", to_move)
         if shown not in (None, turn):
@@ -79,7 +79,7 @@ class Board:
         return f"<Board {self}, {_status(self)}>"
 
     def _repr_html_(self) -> str:
-        return board_image(self._text, self.game)
+        return board_image(self._text, self.game.cols)
 
     def grid(self, x: Any = "X", o: Any = "O", empty: Any = None) -> list[list[Any]]:
         """New nested lists, in the marks that a bot expects."""
@@ -177,12 +177,6 @@ def turn_shown(text: str, game: Game) -> str | None:
                 raise ValueError(f"On {text} play went on after a win. Remove the later marks.")
             turn = other(mark)
     return turn
-
-
-def beginner(board: Board) -> str:
-    """The mark that made the first move."""
-    lead = str(board).count("X") - str(board).count("O")
-    return {1: "X", 0: board.to_move, -1: "O"}[lead]
 
 
 def sketch(board: Board) -> str:

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cache
-from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+from ttt.support.arguments import whole_number
 
 Array: TypeAlias = NDArray[Any]
 
@@ -17,20 +18,6 @@ MAX_TABLE_CELLS = 12
 """The largest board on which a player's every move can be held in one table."""
 
 SEATS = ("X", "O")
-
-
-def whole_number(name: str, value: object, least: int) -> int:
-    """Return an argument that must be an integer of at least `least`."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise ValueError(f"{name} must be a whole number, {least} or more; got {value!r}.")
-    return int(value)
-
-
-def yes_or_no(name: str, value: object) -> bool:
-    """Return an argument that must be True or False: the text "False" would count as true."""
-    if not isinstance(value, Integral | np.bool_) or value not in (0, 1):
-        raise ValueError(f"{name} must be True or False, capitalised; got {value!r}.")
-    return bool(value)
 
 
 def mark_named(name: str, value: object) -> str:

@@ -1,8 +1,9 @@
 """A batch of positions seen from the mover's side: what rules and learners look at."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import TypeAlias
 
 import numpy as np
 
@@ -75,6 +76,10 @@ class Positions:
     @cached_property
     def _counts(self) -> tuple[Array, Array]:
         return self.along(self.mine), self.along(self.theirs)
+
+
+Rule: TypeAlias = Callable[[Positions], Array]
+"""From positions to a weight for each cell of each."""
 
 
 @cache

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from ttt.core.game import STANDARD, Game, coordinates
-from ttt.core.notation import plain
 from ttt.files.entries import digits, o_began
 from ttt.files.headers import BOARD, ID, is_board
 from ttt.files.move_lists import GAP, Games, first_rows, game_numbers, read_lists
@@ -15,6 +14,7 @@ from ttt.files.options import Options
 from ttt.files.positions import log_layout, read_entries
 from ttt.files.readings import BLANKS, NO_MOVE
 from ttt.files.sheets import Sheet, read_sheet
+from ttt.support.notation import plain
 
 
 def read_game_sheet(path: Path, options: Options) -> tuple[Sheet, Games]:

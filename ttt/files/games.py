@@ -10,13 +10,13 @@ import pandas as pd
 
 from ttt.core.game import STANDARD, Array, Game
 from ttt.core.graph import graph_of
-from ttt.core.notation import Marks
 from ttt.files.entries import ids_after, position_ids
 from ttt.files.frames import LARGE, graded, small_numbers, text_column
 from ttt.files.game_shapes import read_game_sheet
 from ttt.files.options import Options
 from ttt.files.readings import account, conventions, refusal, skip_bad_rows
 from ttt.files.sheets import MAX_BYTES
+from ttt.support.notation import Marks
 
 _NOTES = ("x", "o", "helped", "uid")
 

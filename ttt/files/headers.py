@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from ttt.core.game import Game, coordinates
-from ttt.core.notation import LETTERS, board_fields, plain
+from ttt.support.notation import LETTERS, board_fields, plain
 
 # The names that a column goes by, the least mistakable first: "move" may only be a counter.
 BOARD = ("board", "boardbefore", "state", "boardstate", "position")
@@ -32,7 +32,7 @@ def name_of(text: str) -> str:
 def is_board(text: str, game: Game, typos: float = 1 / 3) -> bool:
     """Whether a field looks like a whole board, legal or not."""
     try:
-        fields = [plain(cell) for cell in board_fields(text, game)]
+        fields = [plain(cell) for cell in board_fields(text, game.rows, game.cols)]
     except ValueError:
         return False
     return sum(f not in MARKS and not f.isdigit() for f in fields) <= typos * len(fields)

@@ -9,7 +9,6 @@ from itertools import pairwise
 from typing import Any
 
 from ttt.core.board import turn_shown
-from ttt.core.notation import Marks, board_text, legend, plain
 from ttt.files.headers import (
     ADVICE,
     BOARD,
@@ -25,6 +24,7 @@ from ttt.files.headers import (
 from ttt.files.options import Options
 from ttt.files.readings import BLANKS, NO_MOVE, PAIR, cell_reader
 from ttt.files.sheets import Sheet
+from ttt.support.notation import Marks, board_text, legend, plain
 
 _NUMERIC_MARKS = [(1, -1, 0), (1, 0, -1), (1, 2, 0), (1, 0, 2)]
 """(X, O, empty). No file can show which player is called X, so 1 always is."""
@@ -240,7 +240,12 @@ def _trials(
             for fields, played in rows:
                 found = "", 0
                 with suppress(ValueError):
-                    text = board_text(fields if fields[1:] else fields[0], sheet.game, meanings)
+                    text = board_text(
+                        fields if fields[1:] else fields[0],
+                        sheet.game.rows,
+                        sheet.game.cols,
+                        meanings,
+                    )
                     turn_shown(text, sheet.game)
                     found = text, read_cell(played)
                 trial.append(found)

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from ttt._paths import write_whole
+from ttt.adapters.models import inputs
 from ttt.core.game import STANDARD, Array, Game, common_game
 from ttt.core.positions import Positions
 from ttt.players.base import Player
-from ttt.players.models import inputs
+from ttt.support.paths import write_whole
 
 MAX_BYTES = 64 * 2**20
 

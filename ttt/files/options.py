@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ttt.core.game import Game, mark_named
-from ttt.core.notation import Marks
+from ttt.support.notation import Marks
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 from ttt.core.board import board_of, legal_cell, turn_shown
 from ttt.core.game import STANDARD, Array, Game, common_game
 from ttt.core.graph import NOWHERE, graph_of
-from ttt.core.notation import LETTERS, Marks, board_text, legend, plain
 from ttt.core.solver import GRADES
 from ttt.files.entries import ENTRY, board_in, grades, ids_after, o_began, packed, position_ids
 from ttt.files.headers import is_board
@@ -28,6 +27,7 @@ from ttt.files.readings import (
     skip_bad_rows,
 )
 from ttt.files.sheets import RAGGED, Sheet, read_sheet, remembered
+from ttt.support.notation import LETTERS, Marks, board_text, legend, plain
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -139,7 +139,9 @@ def _read(
     game, meanings, width = sheet.game, legend(marks), len(layout.board)
     read_cell = cell_reader(game, first_cell, in_pairs(sheet, layout.move))
     mark_of = remembered(lambda turn: options.to_move or meanings.get(plain(turn)))
-    text_of = remembered(lambda cells: board_text(cells if width > 1 else cells[0], game, meanings))
+    text_of = remembered(
+        lambda cells: board_text(cells if width > 1 else cells[0], game.rows, game.cols, meanings)
+    )
     shown_by = remembered(lambda text: turn_shown(text, game))
 
     def entry(fields: tuple[str, ...]) -> tuple[Any, ...]:

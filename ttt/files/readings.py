@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from ttt.core.game import Array, Game, coordinates
-from ttt.core.notation import legend, plain
 from ttt.files.sheets import Sheet, remembered
+from ttt.support.notation import legend, plain
 
 BLANKS = frozenset(["", "?", "-", "-1", "na", "n/a", "#n/a", "nan", "<na>", "none", "null"])
 """What people write where there is no move."""

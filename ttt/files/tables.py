@@ -6,7 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ttt.core.game import SEATS, Array, seats, yes_or_no
+from ttt.adapters.arrays import blank_table, standing
+from ttt.adapters.dicts import SHAPES
+from ttt.adapters.evidence import Evidence
+from ttt.adapters.functions import NoMoveError
+from ttt.core.game import SEATS, Array, seats
 from ttt.core.graph import NOWHERE, graph_of
 from ttt.files.entries import board_in, ids_after, o_began, position_ids
 from ttt.files.listings import CHANCES, PROBABILITIES, VALUES, Listing, read_listing
@@ -15,11 +19,10 @@ from ttt.files.positions import is_saved_player, read_entries, require_known_tur
 from ttt.files.readings import NO_MOVE, Reading, conventions, refusal
 from ttt.files.sheets import Sheet, remembered
 from ttt.players.base import Player
-from ttt.players.evidence import Evidence
-from ttt.players.functions import NoMoveError
 from ttt.players.tables import Table
-from ttt.players.values import GAPS, SHAPES, greedy
+from ttt.players.values import partly_known
 from ttt.players.walk import reachable
+from ttt.support.arguments import yes_or_no
 
 _AS_VALUES = "If they are values, of which the highest is played, pass values=True (--values)."
 _ROUNDING = 0.005
@@ -43,23 +46,20 @@ def read_player(
     sheet, moves, said = listing.sheet, _Moves(listing, reading), dict(listing.said)
     if not listing.is_learner:
         require_known_turns(sheet, reading)
-        table, found = moves.as_listed(), Evidence()
+        table = Table(moves.as_listed())
     else:
         values = moves.are_values() if values is None else values
         table = moves.as_values() if values else moves.as_weights()
-        found = Evidence(unlisted=set(np.flatnonzero(~moves.listed.any(axis=0)).tolist()))
-        if values and moves.has_gaps():
-            found.notes.add(GAPS)
-        if moves.listed[1].any() and not reading.records["turn_known"].all():
+        if moves.o_began and not reading.records["turn_known"].all():
             said["to move on even counts"] = "X, unless to_move= says otherwise"
     if listing.column is not None:
         said["values" if values else "chances"] = said.pop("numbers", "its numbers")
     if listing.is_learner or not is_saved_player(sheet):
         facts = map(" = ".join, (said | conventions(reading)).items())
-        found.notes.add(f"Read from {path.name}: {'; '.join(facts)}.")
-    found.add(_sampling(sheet, table))
-    player = Player(path.stem, sheet.game, Table(table, found))
-    filled = [seat for seat in SEATS if table[graph_of(sheet.game).turns_of(seat)].any()]
+        table.evidence.notes.add(f"Read from {path.name}: {'; '.join(facts)}.")
+    table.evidence.add(_sampling(sheet, table.chances))
+    player = Player(path.stem, sheet.game, table)
+    filled = [seat for seat in SEATS if table.chances[graph_of(sheet.game).turns_of(seat)].any()]
     try:
         for seat in filled if side is None else seats(side):
             reachable(player, seat)
@@ -70,7 +70,7 @@ def read_player(
 
 
 class _Moves:
-    """A file's moves and their numbers, by (whether O began, position, cell)."""
+    """A file's moves and their numbers, by position and cell."""
 
     def __init__(self, listing: Listing, reading: Reading) -> None:
         self.listing, self.entries, self.game = listing, reading.records, listing.sheet.game
@@ -82,11 +82,16 @@ class _Moves:
             raise listing.sheet.error("every number is blank.")
         self.numbers = _numbers(listing.sheet, listing.column, 0 if listing.is_learner else np.nan)
         self.numbers[~self.moved] = 0
-        legal, self.at = self.entries[self.legal], graph_of(self.game).everywhere
-        self.boards = o_began(legal, self.game).view("i1"), position_ids(legal, self.game)
-        self.places = (*self.boards, legal["cell"])
-        self.listed = np.zeros((2, len(self.at)), bool)
-        self.listed[self.boards] = True
+        ids, by_o = (
+            position_ids(self.entries, self.game),
+            o_began(self.entries[self.legal], self.game),
+        )
+        self.at, self.o_began = graph_of(self.game).everywhere, by_o.any()
+        self.taken = ~self.legal & (ids < len(self.at))
+        self.used = self.legal.copy()
+        self.used[self.legal] = standing(ids[self.legal], by_o)
+        self.ids = ids[self.used]
+        self.places = self.ids, self.entries["cell"][self.used]
 
     def are_values(self) -> bool:
         """Whether the file shows that its numbers are values, or chances. If neither, ask."""
@@ -94,53 +99,46 @@ class _Moves:
             return self.listing.name in VALUES
         if not (self.numbers[self.legal] >= 0).all():
             return True
-        weights = self._summed()[self.listed]
-        adds_up = abs(weights.sum(axis=1) - 1) <= _ROUNDING * np.count_nonzero(weights, axis=1)
+        weights = self._summed()
         same_either_way = (weights == 0) | (weights == weights.max(axis=1, keepdims=True))
-        if adds_up.all() or same_either_way.all():
-            return not adds_up.all()
+        if (adds_up := _adds_up(weights)[self.ids].all()) or same_either_way.all():
+            return not adds_up
         raise self.listing.sheet.error(
             f"the file does not settle what its numbers are. {_AS_VALUES} "
             "If they are chances, or in proportion to chances, pass values=False (--weights)."
         )
 
-    def has_gaps(self) -> bool:
-        """Whether a board that is listed lacks one of its moves."""
-        given = np.zeros((2, *self.at.empty.shape), bool)
-        given[self.places] = True
-        return bool((self.at.empty & ~given)[self.listed].any())
-
-    def as_values(self) -> Array:
+    def as_values(self) -> Table:
         """Equal chances for the moves of highest value."""
         self._refuse(self.legal & np.isnan(self.numbers), "{text!r}, on {board}, is not a number.")
-        table = np.zeros((2, *self.at.empty.shape))
-        table[self.places] = given = self.numbers[self.legal]
+        table = blank_table(self.game)
+        table[self.places] = given = self.numbers[self.used]
         self._refuse(self._rows(table[self.places] != given), "a move on {board} has two values.")
-        return greedy(self._by_position(table), self.at)
+        return partly_known(table, self.game)
 
-    def as_weights(self) -> Array:
+    def as_weights(self) -> Table:
         """Chances in proportion to the numbers. With none to go by, every move is as likely."""
         self._require_chances(self.legal)
-        live = position_ids(self.entries, self.game) < len(self.at)
-        taken = live & ~self.legal & (self.numbers > 0)
-        self._refuse(taken, f"{{text!r}} is on a taken cell of {{board}}. {_AS_VALUES}")
-        table = self._by_position(self._summed())
+        fault = f"{{text!r}} is on a taken cell of {{board}}. {_AS_VALUES}"
+        self._refuse(self.taken & (self.numbers > 0), fault)
+        table, unlisted = self._summed(), np.setdiff1d(np.arange(len(self.at)), self.ids)
         table = np.where(table.any(axis=1, keepdims=True), table, self.at.empty)
-        return table / table.sum(axis=1, keepdims=True)
+        return Table(
+            table / table.sum(axis=1, keepdims=True), Evidence(unlisted={*unlisted.tolist()})
+        )
 
     def as_listed(self) -> Array:
         """Just the chances that are given, with zeros where there are none."""
         self._require_chances(self.moved)
         table = self._summed()
-        totals, choices = table.sum(axis=2), np.count_nonzero(table, axis=2)
-        off = (abs(totals - 1) > _ROUNDING * choices) & (self.listing.name in PROBABILITIES)
-        if (bad := (off | (totals == 0))[self.boards]).any():
-            total = f"{totals[self.boards][bad.argmax()]:.6g}"
+        totals = table.sum(axis=1)
+        off = ~_adds_up(table) if self.listing.name in PROBABILITIES else totals == 0
+        if (bad := off[self.ids]).any():
+            total = f"{totals[self.ids[bad.argmax()]]:.6g}"
             fault = f"the probabilities on {{board}} add up to {total}. Make them add up to 1."
             self._refuse(self._rows(bad), fault)
         # Closer to 1 than this, dividing would only change the last digit.
-        divisors = np.where((abs(totals - 1) > 1e-12) & (totals > 0), totals, 1)
-        return self._by_position(table / divisors[..., None])
+        return table / np.where((abs(totals - 1) > 1e-12) & (totals > 0), totals, 1)[:, None]
 
     def _require_chances(self, rows: Array) -> None:
         fault = "{text!r} is not a probability. Write a number from 0 to 1."
@@ -148,17 +146,13 @@ class _Moves:
         self._refuse(rows & ~(self.numbers < 1e300), fault)
 
     def _summed(self) -> Array:
-        table = np.zeros((2, *self.at.empty.shape))
-        np.add.at(table, self.places, self.numbers[self.legal].clip(max=1e300))
+        table = blank_table(self.game, 0.0)
+        np.add.at(table, self.places, self.numbers[self.used].clip(max=1e300))
         return table
 
-    def _by_position(self, table: Array) -> Array:
-        """Where a position is given for both beginners, X's version stands."""
-        return np.where(self.listed[0][:, None], table[0], table[1])
-
-    def _rows(self, among_legal: Array) -> Array:
-        rows = np.zeros(len(self.legal), bool)
-        rows[self.legal] = among_legal
+    def _rows(self, among_used: Array) -> Array:
+        rows = np.zeros(len(self.used), bool)
+        rows[self.used] = among_used
         return rows
 
     def _refuse(self, rows: Array, fault: str) -> None:
@@ -167,6 +161,10 @@ class _Moves:
             [text] = next(islice(sheet.fields(self.listing.column), row, None))
             board = board_in(self.entries[row], self.game)
             raise sheet.error(fault.format(text=text[:30], board=board), sheet.lines[row])
+
+
+def _adds_up(table: Array) -> Array:
+    return abs(table.sum(axis=1) - 1) <= _ROUNDING * np.count_nonzero(table, axis=1)
 
 
 def _numbers(sheet: Sheet, column: int | None, blank: float) -> Array:

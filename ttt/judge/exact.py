@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ttt.adapters.evidence import question
 from ttt.core.game import SEATS, Array, Game
 from ttt.core.graph import Graph, graph_of
 from ttt.core.solver import solve
+from ttt.judge.passes import enough_moves, payoff, results_for
 from ttt.players.base import Player
-from ttt.players.evidence import question
-from ttt.players.walk import Moves, enough_moves
+from ttt.players.walk import Moves
 from ttt.roster import PlayerLike, player, players
 
 
@@ -28,16 +29,6 @@ class Outcomes(NamedTuple):
     def flipped(self) -> "Outcomes":
         """The same games from the other side."""
         return Outcomes(self.loss, self.draw, self.win)
-
-
-def payoff(graph: Graph, at_the_end: Array) -> Array:
-    """An array over all positions, filled in for the finished ones."""
-    return np.concatenate((np.zeros(graph.n_unfinished), at_the_end))
-
-
-def results_for(graph: Graph, side: str) -> Array:
-    """For each finished position: +1, 0 or -1, from this side."""
-    return graph.results if side == "X" else -graph.results
 
 
 def tally(graph: Graph, amounts: Array) -> Outcomes:

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from contextlib import suppress
 
+from ttt.adapters.functions import Bot, NoMoveError
 from ttt.core.board import Board
 from ttt.core.game import other
-from ttt.judge.worst_case import WorstCase, worst_case
+from ttt.judge.worst_case import WorstCase
 from ttt.players.base import Player
-from ttt.players.functions import Bot, NoMoveError
 from ttt.players.walk import reachable
 
 
@@ -32,7 +32,7 @@ def for_losses(subject: Player, worst: Mapping[str, WorstCase]) -> set[str]:
         if safe and len(lost) <= 2 * subject.game.k:
             at_once = f"It cannot be beaten as {safe[0]}, yet loses at once as {seat}."
             hints.add(f"{at_once} {_one_seat(safe[0])}")
-        if marks := _safe_if_swapped(subject, seat):
+        if marks := subject.policy.safe_if_swapped(seat):
             hints.add(
                 f'With its marks swapped (--marks "{marks}") no loss was found as {seat}: '
                 "it may take its opponent's mark for its own."
@@ -42,16 +42,3 @@ def for_losses(subject: Player, worst: Mapping[str, WorstCase]) -> set[str]:
 
 def _one_seat(seat: str) -> str:
     return f'If it plays {seat} only, say so with --side {seat} (side="{seat}").'
-
-
-def _safe_if_swapped(subject: Player, seat: str) -> str:
-    """The opposite marks, if it has any, and no loss turns up with them."""
-    source = getattr(subject.policy, "function", None)
-    if not hasattr(subject.policy, "trials") or not source or not source.convention.shape:
-        return ""
-    swapped = source.swapped()
-    with suppress(NoMoveError), swapped.copy() as copy:
-        once = Player.from_function(copy, game=subject.game, samples=1)
-        if not worst_case(once, seat).lost_game:
-            return ",".join(map(str, swapped.convention.marks))
-    return ""

@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
+from ttt.adapters.evidence import TRUST, Evidence, question
+from ttt.adapters.functions import Bot, NoMoveError, answer, shares
 from ttt.core.board import Board
 from ttt.judge.worst_case import WorstCase, due, worst_case
 from ttt.players.base import Player
-from ttt.players.evidence import TRUST, Evidence, question
-from ttt.players.functions import Bot, NoMoveError, answer
 
 if TYPE_CHECKING:
     from ttt.bots.trial import Trial
@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
 def examine(subject: Player, seat: str) -> tuple[WorstCase, Evidence]:
     """The worst that can happen in one seat, and what that rests on."""
-    if trials := getattr(subject.policy, "trials", None):
-        return _with_fresh_copies(subject, trials()[seat])
+    if isinstance(subject.policy, Bot) and (trials := subject.policy.trials()):
+        return _with_fresh_copies(subject, trials[seat])
     with question() as found:
         worst = worst_case(subject, seat)
         if isinstance(subject.policy, Bot):
@@ -36,8 +36,7 @@ def _with_fresh_copies(subject: Player, trial: "Trial") -> tuple[WorstCase, Evid
     trial.require_no_fault()
     if not trial.doubt:
         return worst, found
-    ends = {turn.board.winner for turn in trial.games.start if turn.board.is_over and turn.visits}
-    least = min({trial.seat: 1, None: 0}.get(winner, -1) for winner in ends)
+    least = min({trial.seat: 1, None: 0}.get(winner, -1) for winner in trial.games.winners)
     optimal = least >= due(subject.game, trial.seat)
     by_games = WorstCase(trial.games.worst_loss(), trial.shortest_loss, optimal)
     return by_games, trial.evidence
@@ -51,8 +50,8 @@ def _asked_again(subject: Player, bot: Bot, seat: str, lost: tuple[int, ...] | N
         if board.to_move == seat:
             with question() as before:
                 options = tuple(subject.moves(board))
-            again, _ = answer(bot.function, bot.name, board)
-            if not before.varied and tuple(again.nonzero()[0]) != options:
+            again = tuple(cell for cell, _ in shares(answer(bot.function, bot.name, board)))
+            if not before.varied and again != options:
                 note = (
                     f"Asked again, {bot.name} answered otherwise on {board}: it uses chance, or it "
                     "remembers. Audit it as a file, and each game gets a fresh copy."

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate
 
 import numpy as np
 
+from ttt.adapters.functions import Bot, answer, mean_of
 from ttt.core.board import Board, legal_cell, sketch
 from ttt.core.game import (
     MAX_TABLE_CELLS,
@@ -21,7 +22,6 @@ from ttt.core.game import (
 from ttt.core.positions import Positions
 from ttt.core.solver import grade
 from ttt.players.base import Player
-from ttt.players.functions import Bot, answer
 from ttt.roster import PlayerLike, player, players
 
 
@@ -115,7 +115,8 @@ def _seat(
         yield mover.choose
     elif isinstance(bot := mover.policy, Bot):
         with bot.for_one_game(seed) as function:
-            yield lambda board: _draw(answer(function, mover.name, board)[0], rng)
+            ask = partial(answer, function, mover.name)
+            yield lambda board: _draw(mean_of({ask(board): 1}, board.game), rng)
     else:
         yield lambda board: _draw(mover.probabilities(Positions.of([board]))[0], rng)
 

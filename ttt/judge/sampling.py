@@ -6,13 +6,14 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ttt.core.game import MAX_TABLE_CELLS, SEATS, Array, Game, whole_number
+from ttt.adapters.evidence import question
+from ttt.core.game import MAX_TABLE_CELLS, SEATS, Array, Game
 from ttt.core.graph import Graph, graph_of
 from ttt.judge.exact import Outcomes, tally
+from ttt.judge.passes import enough_moves
 from ttt.players.base import Player
-from ttt.players.evidence import question
-from ttt.players.walk import enough_moves
 from ttt.roster import PlayerLike, players
+from ttt.support.arguments import whole_number
 
 _BATCH = 16_000
 _BITS = 28

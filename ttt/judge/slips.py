@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ttt.adapters.evidence import question
 from ttt.core.game import MAX_TABLE_CELLS, Game, require_at_most, seats
 from ttt.core.graph import graph_of
 from ttt.core.solver import GRADES, solve
-from ttt.players.evidence import question
 from ttt.players.walk import reachable
 from ttt.roster import PlayerLike, player
 

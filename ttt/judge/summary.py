@@ -6,12 +6,12 @@ from dataclasses import astuple
 from functools import cache
 from typing import Any
 
+from ttt.adapters.evidence import question
+from ttt.adapters.functions import NoMoveError
 from ttt.core.game import Game
 from ttt.judge.exact import ceiling, odds
 from ttt.judge.verdicts import Audit, audit
 from ttt.players.base import Player
-from ttt.players.evidence import question
-from ttt.players.functions import NoMoveError
 
 UNBEATABLE, BEATABLE, NO_LOSS_FOUND, BROKEN = 0, 1, 3, 4
 

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
+from ttt.adapters.evidence import TRUST, Evidence, question
+from ttt.adapters.functions import NoMoveError
 from ttt.core.game import Game, seats
 from ttt.core.solver import solve
 from ttt.judge import hints
 from ttt.judge.memory import examine
 from ttt.judge.referee import replay
 from ttt.judge.worst_case import due
-from ttt.players.evidence import TRUST, Evidence, question
-from ttt.players.functions import NoMoveError
 from ttt.roster import PlayerLike, player
 
 

@@ -7,9 +7,9 @@ import numpy as np
 from ttt.core.game import Array, Game
 from ttt.core.graph import Graph, graph_of
 from ttt.core.solver import solve
-from ttt.judge.exact import payoff, results_for
+from ttt.judge.passes import enough_moves, payoff, results_for
 from ttt.players.base import Player
-from ttt.players.walk import Moves, enough_moves
+from ttt.players.walk import Moves
 
 _TIE_BREAK = 1e-5
 """The cost of an unlikely move, in moves: enough to order games of one length, and no more."""

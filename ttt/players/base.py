@@ -10,27 +10,28 @@ from typing import Any
 
 import numpy as np
 
-from ttt._paths import write_whole
+from ttt.adapters import models
+from ttt.adapters.arrays import as_probabilities, blank_table
+from ttt.adapters.asking import CHECKS, SAMPLES
+from ttt.adapters.evidence import Evidence, question, report
+from ttt.adapters.functions import Bot, NoMoveError
+from ttt.adapters.rules import checked, is_ours
 from ttt.core.board import Board, BoardLike, require_unfinished
-from ttt.core.combining import Rule, outside_rules, whole
 from ttt.core.game import (
-    MAX_TABLE_CELLS,
     STANDARD,
     Array,
     Game,
     common_game,
-    require_at_most,
     seats,
 )
 from ttt.core.graph import graph_of
-from ttt.core.notation import Marks
-from ttt.core.positions import Positions
-from ttt.players import models, tables
-from ttt.players.evidence import Evidence, question, report
-from ttt.players.functions import CHECKS, SAMPLES, Bot, NoMoveError, checked
+from ttt.core.positions import Positions, Rule
 from ttt.players.tables import Table
 from ttt.players.values import Values, best_cells
 from ttt.players.walk import playable_seats, reachable
+from ttt.rules import Combined
+from ttt.support.notation import Marks
+from ttt.support.paths import write_whole
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,15 +48,15 @@ class Player:
     @classmethod
     def from_rules(cls, *rules: Rule, name: str = "player", game: Game = STANDARD) -> "Player":
         """Follow the first rule that offers anything, picking in proportion to its weights."""
-        policy = whole(*rules)
+        listed = Combined(rules)
         unknown = [
-            getattr(part, "__name__", "a rule")
-            for rule in rules
-            for part in outside_rules(rule)
-            if getattr(part, "__func__", None) is not cls.probabilities  # It reports for itself.
+            getattr(rule, "__name__", "a rule")
+            for rule in listed
+            if not (isinstance(rule, Combined) or is_ours(rule))
+            and getattr(rule, "__func__", None) is not cls.probabilities  # It reports for itself.
         ]
         times = SAMPLES if game.n_cells <= STANDARD.n_cells else CHECKS
-        return cls(name, game, checked(policy, unknown, times) if unknown else policy)
+        return cls(name, game, checked(listed.decide, unknown, times) if unknown else listed.decide)
 
     @classmethod
     def from_function(
@@ -78,7 +79,7 @@ class Player:
     @classmethod
     def from_table(cls, array: Any, *, name: str = "table", game: Game = STANDARD) -> "Player":
         """Play from a copy of these probabilities: a row for each of `solve(game).unfinished()`."""
-        return cls(name, game, Table(tables.probabilities(array, game)))
+        return cls(name, game, Table(as_probabilities(array, game)))
 
     @classmethod
     def from_values(
@@ -124,15 +125,9 @@ class Player:
 
     def in_positions(self, ids: Array) -> Array:
         """`probabilities`, for unfinished positions given by their numbers."""
-        graph = graph_of(self.game)
-        policy = self._looked_up()
-        chances = policy.rows(ids) if isinstance(policy, Table) else policy(graph.positions(ids))
+        graph, table = graph_of(self.game), self.as_table()
+        chances = table.rows(ids) if table else self.policy(graph.positions(ids))
         return self._complete(chances, lambda rows: graph.positions(ids[rows]))
-
-    def whole_table(self) -> Array | None:
-        """Its table, if it is one, with a move everywhere and nothing to add to a verdict."""
-        policy = self._looked_up()
-        return policy.chances if isinstance(policy, Table) and policy.is_whole else None
 
     def without_chance(self, *, likeliest: bool = False) -> "Player":
         """The same player, always taking the lowest-numbered cell where it had a choice.
@@ -154,9 +149,7 @@ class Player:
 
         `side` and `everywhere=False` spare a slow bot the positions that it will never meet.
         """
-        require_at_most(self.game, MAX_TABLE_CELLS, "A table of moves")
-        graph = graph_of(self.game)
-        table = np.zeros((graph.n_unfinished, self.game.n_cells))
+        table, graph = blank_table(self.game, 0.0), graph_of(self.game)
         with question() as found:
             met = (
                 playable_seats(self)
@@ -177,8 +170,10 @@ class Player:
         assert isinstance(snapshot.policy, Table)
         write_whole(path, snapshot.policy.csv(self.game))
 
-    def _looked_up(self) -> Rule:
-        return self.policy.table() if isinstance(self.policy, Values) else self.policy
+    def as_table(self) -> Table | None:
+        """Its table as it is now, if it plays from one."""
+        policy = self.policy.table() if isinstance(self.policy, Values) else self.policy
+        return policy if isinstance(policy, Table) else None
 
     def _complete(self, chances: Array, positions: Callable[[Array], Positions]) -> Array:
         if not (totals := np.einsum("pc->p", chances)).all():

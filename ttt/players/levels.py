@@ -3,9 +3,9 @@
 from functools import lru_cache
 
 from ttt import rules
-from ttt.core.combining import Rule
 from ttt.core.game import STANDARD, Game
 from ttt.core.graph import graph_of
+from ttt.core.positions import Rule
 from ttt.players.base import Player
 
 LEVELS = ("random", "novice", "beginner", "intermediate", "expert", "ideal", "perfect")

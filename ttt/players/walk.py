@@ -1,14 +1,13 @@
 """The moves that can be made when some seats are filled by players."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from ttt.adapters.functions import NoMoveError
 from ttt.core.game import SEATS, Array, Game
-from ttt.core.graph import BATCH, Graph, batches, graph_of
-from ttt.players.functions import NoMoveError
+from ttt.core.graph import Graph, batches, graph_of
 
 
 class Mover(Protocol):
@@ -18,8 +17,6 @@ class Mover(Protocol):
     def game(self) -> Game: ...
 
     def in_positions(self, ids: Array) -> Array: ...
-
-    def whole_table(self) -> Array | None: ...
 
 
 class Moves(NamedTuple):
@@ -50,31 +47,6 @@ def explore(graph: Graph, movers: Mapping[str, Mover]) -> Iterator[Moves]:
                 chance = movers[seat].in_positions(ids)[np.arange(len(ids)), cells]
             reached[targets if chance is None else targets[chance > 0]] = True
             yield Moves(seat, ids, cells, targets, chance)
-
-
-def enough_moves(graph: Graph, movers: Mapping[str, Mover]) -> Iterable[Moves]:
-    """`explore`; or for whole tables of a small game every move, which is quicker than choosing."""
-    tables = {seat: mover.whole_table() for seat, mover in movers.items()}
-    if graph.size > BATCH or any(table is None for table in tables.values()):
-        return explore(graph, movers)
-    return [
-        moves
-        if (table := tables.get(moves.seat)) is None
-        else Moves(*moves[:4], table.take(places))
-        for moves, places in _every_move(graph)
-    ]
-
-
-@lru_cache(maxsize=4)
-def _every_move(graph: Graph) -> list[tuple[Moves, Array]]:
-    """With each move's place in a flattened table."""
-    return [
-        (
-            moves._replace(target=moves.target.astype(np.intp)),
-            moves.source * graph.game.n_cells + moves.cell,
-        )
-        for moves in explore(graph, {})
-    ]
 
 
 def reachable(subject: Mover, side: str) -> Array:

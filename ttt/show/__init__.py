@@ -1,6 +1,5 @@
 """What a notebook shows: prose, boards, tables and the board to play on."""
 
-from ttt.core.picture import AMBER, DRAW, GREEN, INK, LOSS, PINK, WIN, tint
 from ttt.show.figures import (
     answer,
     board,
@@ -16,6 +15,7 @@ from ttt.show.figures import (
     table,
 )
 from ttt.show.sheets import sheet
+from ttt.support.picture import AMBER, DRAW, GREEN, INK, LOSS, PINK, WIN, tint
 
 __all__ = [
     "AMBER", "DRAW", "GREEN", "INK", "LOSS", "PINK", "WIN", "answer", "board", "figure",

@@ -9,12 +9,12 @@ from IPython.display import HTML, Markdown, display
 
 from ttt.core.board import Board, BoardLike
 from ttt.core.game import Game
-from ttt.core.picture import AMBER, DRAW, LOSS, WIN, board_image, tint
 from ttt.core.solver import solve
 from ttt.judge.referee import Record
 from ttt.roster import PlayerLike, player, players
 from ttt.show.formats import label, number, table_cell
 from ttt.show.playboard import playboard
+from ttt.support.picture import AMBER, DRAW, LOSS, WIN, board_image, tint
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,7 +47,7 @@ def board(
     """One board for `row`: `fills` colours cells, and `labels` writes in the empty ones."""
     shown = position if isinstance(position, Board) else Board.parse(position)
     image = board_image(
-        str(shown), shown.game, fills=fills, labels=labels, paper=paper, cell_size=cell_size
+        str(shown), shown.game.cols, fills=fills, labels=labels, paper=paper, cell_size=cell_size
     )
     if not caption:
         return image

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from ttt._paths import PACKAGE
+from ttt.adapters.functions import Bot
 from ttt.core.game import STANDARD, Array, coordinates
 from ttt.core.graph import graph_of
-from ttt.core.picture import board_image
 from ttt.core.solver import GRADES, solve
-from ttt.judge.exact import payoff, results_for
+from ttt.judge.passes import payoff, results_for
 from ttt.players.base import Player
-from ttt.players.functions import Bot
 from ttt.players.walk import explore, playable_seats
+from ttt.support.paths import PACKAGE
+from ttt.support.picture import board_image
 
 _A_DRAW, _TIE = 1e-9, 1e-14
 """What a draw is worth beside a win, and the difference that is only rounding."""
@@ -45,7 +45,7 @@ def playboard(opponents: Sequence[Player], chosen: int = 0) -> str:
     return (
         f"<style>{style}</style>"
         f"<div class='ttt-play' data-lm-suppress-shortcuts='true' data-tables='{data}'>"
-        f"{board_image('.' * STANDARD.n_cells, STANDARD)}"
+        f"{board_image('.' * STANDARD.n_cells, STANDARD.cols)}"
         "<p>To play here, run this cell or allow scripts.</p></div>"
         f"<script>(() => {{{''.join(scripts)}}})();</script>"
     )

@@ -11,7 +11,7 @@ from typing import Any
 
 import cloudpickle
 
-from ttt._paths import PACKAGE
+from ttt.support.paths import PACKAGE
 
 
 def source_fingerprint() -> str:

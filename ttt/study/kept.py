@@ -8,11 +8,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ttt._paths import SHIPPED, digest, write_whole
+from ttt.adapters.evidence import question
 from ttt.players.base import Player
-from ttt.players.evidence import question
 from ttt.players.tables import Table
 from ttt.roster import TRAINED, player
+from ttt.support.paths import SHIPPED, digest, write_whole
 
 
 @dataclass(frozen=True)

@@ -20,12 +20,12 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 from papermill.translators import PythonTranslator, papermill_translators
 
-from ttt._paths import NOTEBOOKS
-from ttt._progress import TERMINAL
 from ttt.study import interrupts
 from ttt.study.results import STAGE
 from ttt.study.schedule import next_up
 from ttt.study.steps import Step
+from ttt.support.paths import NOTEBOOKS
+from ttt.support.progress import TERMINAL
 
 _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"

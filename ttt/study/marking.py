@@ -9,17 +9,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ttt._paths import reports_folder
-from ttt._progress import in_sweep, progress
 from ttt.bots.convention import Convention
 from ttt.bots.copies import check_call, words
 from ttt.bots.program import load
 from ttt.bots.threads import together
-from ttt.core.game import STANDARD, whole_number
+from ttt.core.game import STANDARD
 from ttt.judge.summary import broken, summarise
 from ttt.players.base import Player
 from ttt.roster import player
 from ttt.study.marking_pages import MarkBook, is_mark_book
+from ttt.support.arguments import whole_number
+from ttt.support.paths import reports_folder
+from ttt.support.progress import in_sweep, progress
 
 _CODE, _TABLES = (".py", ".ipynb"), (".csv", ".tsv", ".json", ".npz")
 

@@ -10,12 +10,12 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from ttt._paths import PACKAGE, write_whole
 from ttt.core.game import Game
-from ttt.core.picture import DRAW, LOSS, WIN, board_image, tint
 from ttt.core.solver import solve
 from ttt.judge.referee import replay
 from ttt.study.results import as_text
+from ttt.support.paths import PACKAGE, write_whole
+from ttt.support.picture import DRAW, LOSS, WIN, board_image, tint
 
 _SIGNATURE = '<meta name="generator" content="ttt mark">'
 _COLUMNS = [
@@ -105,7 +105,7 @@ def _strip(cells: tuple[int, ...], size: tuple[int, int, int]) -> list[tuple[Mar
         fills = dict.fromkeys(best, tint(WIN, 0.3)) | {cell: tint(LOSS if best else DRAW, 0.6)}
         ticks = dict.fromkeys(best, "✓")
         image = board_image(
-            str(boards[index + 1]), record.game, fills=fills, labels=ticks, cell_size=32
+            str(boards[index + 1]), record.game.cols, fills=fills, labels=ticks, cell_size=32
         )
         caption = f"{index + 1}. {boards[index].to_move} takes {cell}"
         strip.append((Markup(image), caption + ": fatal" * bool(best)))

@@ -13,8 +13,8 @@ from markupsafe import Markup
 from nbconvert import HTMLExporter
 from nbconvert.filters import markdown2html_mistune
 
-from ttt._paths import PACKAGE
 from ttt.study.results import NOTE
+from ttt.support.paths import PACKAGE
 
 TEMPLATES = PACKAGE / "study" / "templates"
 

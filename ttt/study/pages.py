@@ -14,12 +14,12 @@ from markupsafe import Markup
 from pygments.formatters import HtmlFormatter
 
 from ttt import __version__
-from ttt._paths import write_whole
 from ttt.study.folder import SIGNATURE, executed_notebook, is_our_page
 from ttt.study.front import front_page
 from ttt.study.kept import Kept, at_hand
 from ttt.study.page import TEMPLATES, Page
 from ttt.study.steps import study_notebooks, study_parts
+from ttt.support.paths import write_whole
 
 _PARTS = {
     "course": "The course",

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from ttt._paths import reports_folder
+from ttt.support.paths import reports_folder
 
 STAGE = "TTT_STAGE"
 """In the environment: the folder where `ttt study` holds results until every notebook is done."""

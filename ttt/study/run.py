@@ -6,14 +6,14 @@ from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ttt._paths import SHIPPED, reports_folder, work_in, write_whole
-from ttt.core.game import whole_number, yes_or_no
 from ttt.players.base import Player
 from ttt.players.levels import LEVELS
 from ttt.roster import LEARNERS, PlayerLike, player
 from ttt.study import kept, results
 from ttt.study.tracebacks import shorten_tracebacks
 from ttt.study.travel import send_cached_functions_whole
+from ttt.support.arguments import whole_number, yes_or_no
+from ttt.support.paths import SHIPPED, reports_folder, work_in, write_whole
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -12,7 +12,6 @@ sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 from joblib import cpu_count
 
-from ttt._paths import reports_folder
 from ttt.study import interrupts
 from ttt.study.folder import publish, require_ours, taken
 from ttt.study.kernels import NotebookError, execute_all
@@ -22,6 +21,7 @@ from ttt.study.run import Run
 from ttt.study.schedule import longest_first
 from ttt.study.scratch import new_stage, set_aside
 from ttt.study.steps import parse_parameters, select
+from ttt.support.paths import reports_folder
 
 
 class StudyError(RuntimeError):

@@ -11,7 +11,7 @@ from typing import Any
 import nbformat
 from nbformat import ValidationError
 
-from ttt._paths import NOTEBOOKS
+from ttt.support.paths import NOTEBOOKS
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 

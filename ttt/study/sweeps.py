@@ -16,9 +16,9 @@ import pandas as pd
 import psutil
 from threadpoolctl import threadpool_limits
 
-from ttt._paths import write_whole
-from ttt._progress import in_sweep, progress
 from ttt.study.fingerprint import fingerprint, surroundings
+from ttt.support.paths import write_whole
+from ttt.support.progress import in_sweep, progress
 
 Task = Callable[..., Mapping[str, Any]]
 

@@ -5,7 +5,7 @@ import sys
 from types import TracebackType
 from typing import Any
 
-from ttt._paths import PACKAGE
+from ttt.support.paths import PACKAGE
 
 _PLUMBING = (str(PACKAGE), contextlib.__file__)
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
-from ttt.core.picture import DRAW, GREEN, LOSS
-from ttt.players.functions import own_frames
+from ttt.adapters.functions import own_frames
 from ttt.study.exercises import on_functions, on_players
 from ttt.study.exercises.judging import NotTriedError
+from ttt.support.picture import DRAW, GREEN, LOSS
 
 _CHECKS = {
     check.__name__.replace("_", " "): check for check in (*on_functions.CHECKS, *on_players.CHECKS)

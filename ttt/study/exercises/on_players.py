@@ -6,8 +6,8 @@ from typing import Any
 
 from ttt import rules
 from ttt.core.board import Board, BoardLike
-from ttt.core.combining import Rule
 from ttt.core.game import MAX_TABLE_CELLS, Game, require_at_most
+from ttt.core.positions import Rule
 from ttt.core.solver import grade, solve
 from ttt.judge.exact import ceiling, odds
 from ttt.judge.referee import replay

@@ -5,8 +5,6 @@ from html import escape
 from typing import Any
 from urllib.parse import quote
 
-from ttt.core.game import Game
-
 # From the Okabe-Ito palette, which colour-blind readers can tell apart.
 WIN, DRAW, LOSS = "#0072b2", "#b8bec6", "#d55e00"
 GREEN, AMBER, PINK, INK = "#009e73", "#e69f00", "#cc79a7", "#1d2530"
@@ -22,7 +20,7 @@ def tint(colour: str, strength: float) -> str:
 
 def board_image(
     text: str,
-    game: Game,
+    cols: int,
     *,
     labels: Mapping[int, str] | None = None,
     cell_size: int = 36,
@@ -30,27 +28,27 @@ def board_image(
 ) -> str:
     """An <img> of a board: unlike inline SVG, it also shows in an untrusted notebook."""
     svg = framed(
-        board_shapes(text, game, labels=labels, **look), game.cols * CELL, game.rows * CELL
+        board_shapes(text, cols, labels=labels, **look), cols * CELL, len(text) // cols * CELL
     )
-    alt = "Board " + " / ".join(text[i : i + game.cols] for i in range(0, len(text), game.cols))
+    alt = "Board " + " / ".join(text[i : i + cols] for i in range(0, len(text), cols))
     alt += "".join(f"; cell {cell}: {label}" for cell, label in (labels or {}).items())
-    return svg_image(svg, alt, game.cols * cell_size)
+    return svg_image(svg, alt, cols * cell_size)
 
 
 def board_shapes(
     text: str,
-    game: Game,
+    cols: int,
     *,
     fills: Mapping[int, str] | None = None,
     labels: Mapping[int, str] | None = None,
     paper: str = "#fff",
 ) -> str:
     """A board as SVG elements, with its top left corner at the origin."""
-    width, height = game.cols * CELL, game.rows * CELL
+    width, height = cols * CELL, len(text) // cols * CELL
     under, over = [f"<path d='M0 0h{width}v{height}H0z' fill='{paper}'/>"], []
     strokes = ""
     for cell, mark in enumerate(text):
-        y, x = (CELL * index for index in divmod(cell, game.cols))
+        y, x = (CELL * index for index in divmod(cell, cols))
         if fills and cell in fills:
             under.append(f"<path d='M{x} {y}h40v40h-40z' fill='{fills[cell]}'/>")
         if mark == "X":

@@ -6,8 +6,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ttt.core.game import Game
-
 Marks: TypeAlias = Sequence[Any] | Mapping[Any, str | None]
 """What stands for X, O and empty: `(1, -1, 0)`, `"1,-1,0"` or `{1: "X", -1: "O", 0: "."}`."""
 
@@ -50,12 +48,12 @@ def legend(marks: Marks | None) -> dict[str, str]:
     return LETTERS | given
 
 
-def board_text(written: object, game: Game, meanings: Mapping[str, str]) -> str:
+def board_text(written: object, rows: int, cols: int, meanings: Mapping[str, str]) -> str:
     """The text form of a board given as text, as a list or as nested lists."""
-    is_text = type(written) is str and len(written) == game.n_cells
+    is_text = type(written) is str and len(written) == rows * cols
     if is_text and meanings is LETTERS and not str(written).strip("XO."):
         return str(written)
-    fields = [plain(field) for field in board_fields(written, game)]
+    fields = [plain(field) for field in board_fields(written, rows, cols)]
     unknown = [(cell, field) for cell, field in enumerate(fields) if field not in meanings]
     text = "".join(meanings.get(field, "?") for field in fields)
     shows_numbers = any(all(f == str(cell + first) for cell, f in unknown) for first in (0, 1))
@@ -69,37 +67,37 @@ def board_text(written: object, game: Game, meanings: Mapping[str, str]) -> str:
     return text.replace("?", ".")
 
 
-def board_fields(written: object, game: Game) -> list[Any]:
+def board_fields(written: object, rows: int, cols: int) -> list[Any]:
     """One field for each cell."""
     if isinstance(written, np.ndarray):
         written = written.tolist()
     if isinstance(written, str):
         if len(written) > _LONGEST:
             raise ValueError(f"A board's text is limited to {_LONGEST} characters.")
-        layouts = list(_layouts(written, game))
+        layouts = list(_layouts(written, rows))
     elif isinstance(written, list | tuple):
         layouts = [[list(written)]]
         if all(isinstance(row, list | tuple | str | np.ndarray) for row in written):
-            rows = [row.tolist() if isinstance(row, np.ndarray) else row for row in written]
-            layouts.append([list(row) if np.iterable(row) else [row] for row in rows])
+            parts = [row.tolist() if isinstance(row, np.ndarray) else row for row in written]
+            layouts.append([list(row) if np.iterable(row) else [row] for row in parts])
     else:
         raise ValueError(f'A board is text such as "XO..X....", or lists; got {written!r:.60}.')
     for layout in layouts:
-        if [len(row) for row in layout] in ([game.n_cells], [game.cols] * game.rows):
+        if [len(row) for row in layout] in ([rows * cols], [cols] * rows):
             return [field for row in layout for field in row]
     raise ValueError(
-        f"{written!r:.60} is not {game.rows} rows of {game.cols} cells. "
+        f"{written!r:.60} is not {rows} rows of {cols} cells. "
         "Give every cell, or pass game= for another size."
     )
 
 
-def _layouts(text: str, game: Game) -> Iterable[list[list[Any]]]:
+def _layouts(text: str, height: int) -> Iterable[list[list[Any]]]:
     """The ways to cut a text into rows of fields, the most literal first."""
     text = (
         text.strip("\r\n\ufeff").replace("\N{HORIZONTAL ELLIPSIS}", "...").translate(_BOX_DRAWING)
     )
     rows = re.split(r"\r\n|[\r\n/]", text)
-    if len(rows) > game.rows:
+    if len(rows) > height:
         rows = [row for row in rows if not _RULED_LINE.fullmatch(row)]
     if "|" in text:
         drawn = [row.replace("_", " ") for row in rows if "|" in row]

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from uuid import uuid4
 
-PACKAGE = Path(__file__).resolve().parent
+PACKAGE = Path(__file__).resolve().parent.parent
 _INSTALLED = (PACKAGE / "notebooks").is_dir()
 _HOME = PACKAGE if _INSTALLED else PACKAGE.parent
 

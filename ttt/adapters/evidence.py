@@ -4,7 +4,7 @@ One player can be built on another in ways that we cannot see. So whatever sampl
 something on trust, says so to the question that is being asked, however deep it lies.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -32,6 +32,13 @@ class Evidence:
         self.varied |= more.varied
         self.notes |= more.notes
         self.unlisted |= more.unlisted
+
+
+def evidence_for(tally: Mapping[Any, int], believed: bool, claim: str) -> Evidence:
+    """What some answers to one question show. If they are believed, that rests on a claim."""
+    if believed:
+        return Evidence(notes={f"{TRUST}: {claim}."})
+    return Evidence({sum(tally.values())}, len(tally) > 1)
 
 
 _evidence: ContextVar[Evidence] = ContextVar("evidence")

@@ -1,0 +1,54 @@
+"""A reader's own array, with a row for each unfinished position."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from ttt.core.game import MAX_TABLE_CELLS, Array, Game, require_at_most
+from ttt.core.graph import graph_of
+from ttt.core.positions import Positions
+
+
+def blank_table(game: Game, fill: float = np.nan) -> Array:
+    """(unfinished positions, cells), if the game is small enough for that."""
+    require_at_most(game, MAX_TABLE_CELLS, "A table of moves")
+    return np.full((graph_of(game).n_unfinished, game.n_cells), fill)
+
+
+def per_position(array: Any, game: Game) -> tuple[Array, Positions]:
+    """A copy of an array with a row for each unfinished position, and those positions."""
+    require_at_most(game, MAX_TABLE_CELLS, "A table of moves")
+    at, given = graph_of(game).everywhere, np.asarray(array)
+    if given.shape != at.empty.shape or given.dtype.kind not in "biuf":
+        raise ValueError(
+            f"The table must be numbers, shaped {at.empty.shape}: a row for each of "
+            f"ttt.solve(game).unfinished(). Got {given.dtype}, shaped {given.shape}."
+        )
+    return given.astype(float), at
+
+
+def as_probabilities(array: Any, game: Game) -> Array:
+    """A checked copy of a table of probabilities."""
+    table, at = per_position(array, game)
+    totals = table @ np.ones(game.n_cells)
+    off = abs(totals - 1) * (totals != 0)
+    if not (table.min() >= 0 and off.max() < 1e-5 and table.ravel() @ _taken(game) == 0):
+        bad = ~(off < 1e-5) | ((table < 0) | ((table > 0) & ~at.empty)).any(axis=1)
+        raise ValueError(
+            f"Row {bad.argmax()}, for {next(iter(at[bad]))}, is not probabilities over the empty "
+            "cells that add up to 1. For values, use Player.from_values."
+        )
+    return table if off.max() < 1e-12 else table / np.where(totals == 0, 1, totals)[:, None]
+
+
+@lru_cache(maxsize=4)
+def _taken(game: Game) -> Array:
+    return 1.0 - graph_of(game).everywhere.empty.ravel()
+
+
+def standing(ids: Array, o_began: Array) -> Array:
+    """The rows that count. Where a position is given for both beginners, X's version does."""
+    by_x = np.zeros(ids.max(initial=0) + 1, bool)
+    by_x[ids[~o_began]] = True
+    return ~(o_began & by_x[ids])

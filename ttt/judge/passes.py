@@ -1,0 +1,46 @@
+"""What the passes over the positions share: the moves to follow, and the results at the end."""
+
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+import numpy as np
+
+from ttt.core.game import Array
+from ttt.core.graph import BATCH, Graph
+from ttt.players.base import Player
+from ttt.players.walk import Moves, explore
+
+
+def payoff(graph: Graph, at_the_end: Array) -> Array:
+    """An array over all positions, filled in for the finished ones."""
+    return np.concatenate((np.zeros(graph.n_unfinished), at_the_end))
+
+
+def results_for(graph: Graph, side: str) -> Array:
+    """For each finished position: +1, 0 or -1, from this side."""
+    return graph.results if side == "X" else -graph.results
+
+
+def enough_moves(graph: Graph, movers: Mapping[str, Player]) -> Iterable[Moves]:
+    """`explore`; or for whole tables of a small game every move, which is quicker than choosing."""
+    tables = {seat: mover.as_table() for seat, mover in movers.items()}
+    if graph.size > BATCH or not all(table and table.is_whole for table in tables.values()):
+        return explore(graph, movers)
+    return [
+        moves
+        if (table := tables.get(moves.seat)) is None
+        else Moves(*moves[:4], table.chances.take(places))
+        for moves, places in _every_move(graph)
+    ]
+
+
+@lru_cache(maxsize=4)
+def _every_move(graph: Graph) -> list[tuple[Moves, Array]]:
+    """With each move's place in a flattened table."""
+    return [
+        (
+            moves._replace(target=moves.target.astype(np.intp)),
+            moves.source * graph.game.n_cells + moves.cell,
+        )
+        for moves in explore(graph, {})
+    ]
