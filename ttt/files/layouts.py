@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import pairwise
-from typing import Any
+from typing import TypeAlias
 
-from ttt.core.board import turn_shown
+import numpy as np
+
+from ttt.files.entries import texts
 from ttt.files.headers import (
     ADVICE,
     BOARD,
@@ -22,9 +23,10 @@ from ttt.files.headers import (
     name_of,
 )
 from ttt.files.options import Options
-from ttt.files.readings import BLANKS, NO_MOVE, PAIR, cell_reader
+from ttt.files.readings import BLANKS, NO_MOVE, PAIR
+from ttt.files.rows import Layout, every_reading
 from ttt.files.sheets import Sheet
-from ttt.support.notation import Marks, board_text, legend, plain
+from ttt.support.notation import Marks, plain
 
 _NUMERIC_MARKS = [(1, -1, 0), (1, 0, -1), (1, 2, 0), (1, 0, 2)]
 """(X, O, empty). No file can show which player is called X, so 1 always is."""
@@ -35,26 +37,8 @@ _NOT_MOVES = (*INDEXES, *ORDER, *TURN, *_LABELS, "rows", "cols", "k", "moves", "
 _MOVE_NAME = re.compile(r"best|.*(move|action)(played|made|taken|chosen|index|idx)?")
 _MOST = 0.8
 
-
-@dataclass(frozen=True)
-class Layout:
-    """Which columns hold what."""
-
-    board: list[int]
-    marks: list[Marks | None]
-    """The values of marks= that are worth trying."""
-    turn: int | None
-    move: list[int]
-    """No column, one, or those of the row and the column."""
-    per_cell: list[int]
-    """The columns that give a number for each cell."""
-    after: bool = False
-    """Whether the board already shows the move."""
-
-    @property
-    def roles(self) -> dict[str, list[Any]]:
-        board = "board, after the move" if self.after else "board"
-        return {board: self.board, "turn": [self.turn], "move": self.move}
+_Trial: TypeAlias = list[tuple[str, int]]
+"""Each row's board and move. A row that cannot be read has no board."""
 
 
 def find_layout(sheet: Sheet, options: Options) -> Layout:
@@ -97,38 +81,17 @@ def named_move(sheet: Sheet, options: Options) -> list[int] | None:
     return None if column is None else [column]
 
 
-def in_pairs(sheet: Sheet, move: list[int]) -> bool:
-    """Whether moves are written as a row and a column."""
-    if len(move) != 1:
-        return bool(move)
-    written = [text.strip() for text in sheet.top(move[0]) if plain(text) not in BLANKS]
-    pairs = [text for text in written if PAIR.fullmatch(text)]
-    if 2 * len(pairs) <= len(written):
-        return False
-    decimals = [int(plain(text)) for text in pairs if plain(text).isdecimal()]
-    if len(decimals) == len(pairs) and max(decimals) < sheet.game.rows:
-        raise sheet.error(f"is {pairs[0]} a row and a column? Write ({pairs[0]}) or {decimals[0]}.")
-    return len(decimals) < len(pairs)
-
-
-def shows_the_move(sheet: Sheet, options: Options, layout: Layout) -> bool:
-    """Whether this is a log of the boards after the moves: each move is the mark that is new."""
-
-    def new_marks(trial: list[tuple[str, int]], mover: int) -> int:
-        steps = (sorted(two, key=lambda row: -row[0].count(".")) for two in pairwise(trial))
-        return sum(
-            all(a in (".", b) for a, b in zip(two[0][0], two[1][0], strict=True))
-            and two[0][0][two[mover][1]] != two[1][0][two[mover][1]]
-            for two in steps
-        )
-
-    trials = _trials(sheet, options, layout, layout.move)
+def log_layout(sheet: Sheet, options: Options) -> Layout:
+    """The layout of a file whose boards may be those after the moves, with the move a new mark."""
+    if not (layout := find_layout(sheet, options)).move:
+        return layout
+    trials = list(_trials(sheet, options, layout))
     taken = max(trials, key=lambda trial: _share(trial, "XO"))
-    if _share(taken, "XO") < max(_MOST, *(_share(trial, ".") for trial in trials)):
-        return False
-    before = max(new_marks([row for row in trial if row[0]], 0) for trial in trials)
-    named = "after" in sheet.name(layout.board[0])
-    return named or new_marks([row for row in taken if row[0]], 1) > before
+    is_after = _share(taken, "XO") >= max(_MOST, *(_share(trial, ".") for trial in trials)) and (
+        "after" in sheet.name(layout.board[0])
+        or _new_marks(taken, later=True) > max(_new_marks(trial, later=False) for trial in trials)
+    )
+    return replace(layout, after=True, turn=None) if is_after else layout
 
 
 def _mostly(sheet: Sheet, column: int, test: Callable[[str], object]) -> bool:
@@ -204,7 +167,8 @@ def _other_move(sheet: Sheet, options: Options, layout: Layout, spare: list[int]
     """The move, where no name is plain: the one column that can be it. Or a question."""
 
     def is_legal(column: int) -> bool:
-        return any(_share(t, ".") >= _MOST for t in _trials(sheet, options, layout, [column]))
+        trials = _trials(sheet, options, replace(layout, move=[column]))
+        return any(_share(trial, ".") >= _MOST for trial in trials)
 
     named = [c for c in spare if _MOVE_NAME.fullmatch(sheet.name(c))]
     spare = [c for c in spare if c != layout.turn and sheet.name(c) not in _NOT_MOVES]
@@ -226,33 +190,24 @@ def _other_move(sheet: Sheet, options: Options, layout: Layout, spare: list[int]
     return found
 
 
-def _trials(
-    sheet: Sheet, options: Options, layout: Layout, move: list[int]
-) -> list[list[tuple[str, int]]]:
-    """The first rows' boards and moves, under each convention. What is unreadable has no board."""
-    trials = []
-    written = zip(*map(sheet.top, layout.board), strict=True)
-    moves = map(" ".join, zip(*map(sheet.top, move), strict=True))
-    rows = list(zip(written, moves, strict=False))
-    for meanings in map(legend, layout.marks):
-        for first in options.first_cells:
-            read_cell, trial = cell_reader(sheet.game, first, in_pairs(sheet, move)), []
-            for fields, played in rows:
-                found = "", 0
-                with suppress(ValueError):
-                    text = board_text(
-                        fields if fields[1:] else fields[0],
-                        sheet.game.rows,
-                        sheet.game.cols,
-                        meanings,
-                    )
-                    turn_shown(text, sheet.game)
-                    found = text, read_cell(played)
-                trial.append(found)
-            trials.append([row for row in trial if row[1] != NO_MOVE])
-    return trials
+def _trials(sheet: Sheet, options: Options, layout: Layout) -> Iterator[_Trial]:
+    """The first rows that have a move, or cannot be read, under each convention."""
+    for reading in every_reading(sheet.head, replace(layout, turn=None), options):
+        rows = reading.records[reading.records["cell"] != NO_MOVE]
+        boards = np.where(rows["turn"] == b"", "", texts(rows["board"], sheet.game))
+        yield list(zip(boards.tolist(), rows["cell"].tolist(), strict=True))
 
 
-def _share(trial: list[tuple[str, int]], marks: str) -> float:
+def _share(trial: _Trial, marks: str) -> float:
     """The share of the moves that are on cells with these marks."""
     return sum(text[cell] in marks for text, cell in trial if text) / max(1, len(trial))
+
+
+def _new_marks(trial: _Trial, later: bool) -> int:
+    """How often neighbouring boards differ by the later one's move, or by the earlier one's."""
+    count = 0
+    for two in pairwise(row for row in trial if row[0]):
+        (before, first), (after, second) = sorted(two, key=lambda row: -row[0].count("."))
+        follows = all(old in (".", new) for old, new in zip(before, after, strict=True))
+        count += follows and before[cell := second if later else first] != after[cell]
+    return count

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from ttt.core.game import MAX_TABLE_CELLS, STANDARD, coordinates, require_at_most
 from ttt.files.json_tables import json_sheet
-from ttt.files.layouts import INDEXES, Layout, find_layout
+from ttt.files.layouts import INDEXES, find_layout
 from ttt.files.options import Options
-from ttt.files.positions import SIZE, position_sheet
+from ttt.files.positions import position_sheet
 from ttt.files.readings import account
+from ttt.files.rows import SIZE, Layout
 from ttt.files.sheets import JSON, RAGGED, Sheet, read_text
 
 PROBABILITIES = ("probability", "prob", "p", "chance")

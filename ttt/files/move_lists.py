@@ -15,9 +15,10 @@ from ttt.core.game import SEATS, Array, Game
 from ttt.core.graph import batches
 from ttt.files.entries import ENTRY
 from ttt.files.headers import ADVICE, ID, LIST, MOVES, ORDER, TURN
-from ttt.files.layouts import in_pairs, named_move
+from ttt.files.layouts import named_move
 from ttt.files.options import Options
 from ttt.files.readings import NO_MOVE, Reading, cell_reader, read_each, settle
+from ttt.files.rows import in_pairs
 from ttt.files.sheets import Sheet, remembered
 from ttt.support.notation import plain
 

@@ -7,7 +7,7 @@ import re
 from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import compress, islice, repeat
 from operator import add, itemgetter
@@ -55,6 +55,11 @@ class Sheet:
     def first_rows(self) -> list[list[str]]:
         """Enough rows to show what each column holds."""
         return list(islice(self.rows(), 200))
+
+    @property
+    def head(self) -> "Sheet":
+        """Those rows alone, to try a layout on."""
+        return replace(self, rows=self.first_rows.__iter__, lines=self.lines[:200])
 
     @cached_property
     def width(self) -> int:

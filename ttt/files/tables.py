@@ -15,8 +15,8 @@ from ttt.core.graph import NOWHERE, graph_of
 from ttt.files.entries import board_in, ids_after, o_began, position_ids
 from ttt.files.listings import CHANCES, PROBABILITIES, VALUES, Listing, read_listing
 from ttt.files.options import Options
-from ttt.files.positions import is_saved_player, read_entries, require_known_turns
 from ttt.files.readings import NO_MOVE, Reading, conventions, refusal
+from ttt.files.rows import is_saved_player, read_entries, require_known_turns
 from ttt.files.sheets import Sheet, remembered
 from ttt.players.base import Player
 from ttt.players.tables import Table
