@@ -8,6 +8,8 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 
 import ttt
@@ -46,6 +48,25 @@ def search(board, me):
     return max(scored, default=(0, None))
 """
 
+_FREE = "import random\ndef free(board): return [c for c in range(9) if board[c] == '.']\n"
+_BEST = {str(board): ttt.solve().best_moves(board)[0] for board in ttt.solve().unfinished()}
+_MOVES = "".join(str(_BEST.get("".join(board), 0)) for board in product(".XO", repeat=9))
+_LOOK_UP = f"""
+NUMBER = str.maketrans(".XO", "012")
+MOVES = "{_MOVES}"
+def move(board): return int(MOVES[int(board.translate(NUMBER), 3)])
+"""
+_SUBMISSIONS = {
+    "never loses": [_LOOK_UP],
+    "never loses, with `--deterministic`": [_LOOK_UP, "--deterministic"],
+    "moves at random": ["def move(board): return random.choice(free(board))"],
+    "returns weights": ["def move(board): return dict.fromkeys(free(board), 1)"],
+    "has a first-move flag": [
+        "opening = [4]\ndef move(board):\n"
+        "    return opening.pop() if opening and board[4] == '.' else random.choice(free(board))"
+    ],
+}
+
 
 def alone(code: str, before: str = "") -> tuple[float, float]:
     """Seconds and peak megabytes, in a new process."""
@@ -66,6 +87,20 @@ def command(*arguments: object) -> float:
     if done.returncode not in ((0, 3) if arguments[0] == "audit" else (0,)):
         raise RuntimeError(done.stderr)
     return time.perf_counter() - started
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Keep to one core, with the processes that are started meanwhile. Only Linux can."""
+    if sys.platform != "linux":
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def limits(_: Path) -> Iterator[Row]:
@@ -108,7 +143,7 @@ def reading(folder: Path) -> Iterator[Row]:
 
 
 def bots(folder: Path) -> Iterator[Row]:
-    """What auditing and marking add to a bot's own thinking."""
+    """What an audit adds to a bot's own thinking."""
     (path := folder / "bot.py").write_text(_MINIMAX)
     search = runpy.run_path(str(path))["search"]
     started = time.perf_counter()
@@ -124,19 +159,18 @@ def bots(folder: Path) -> Iterator[Row]:
         taken < 2.5 * once,
     )
 
-    (home := folder / "class").mkdir()
-    for number in range(10):
-        (home / f"{number}.py").write_text(
-            f"{_MINIMAX}\nsearch = __import__('functools').cache(search)"
-        )
-    for more in ((), ("--deterministic",)):
-        each = command("mark", home, *flags, *more, "--out", folder / f"marks{len(more)}") / 10
-        yield (
-            f"`ttt mark{''.join(f' {flag}' for flag in more)}`, for each of ten quick bots",
-            f"{each:.2f} s",
-            "1 s",
-            each < 1,
-        )
+
+def marking(folder: Path) -> Iterator[Row]:
+    """Ten submissions of each kind. They hardly think, so all the time is counted as ours."""
+    for number, (kind, (source, *flags)) in enumerate(_SUBMISSIONS.items()):
+        (home := folder / str(number)).mkdir()
+        for name in range(10):
+            (home / f"{name}.py").write_text(_FREE + source)
+        flags += ["--call", "move(board)", "--board", "text", "--out", str(home / "marks")]
+        with one_core():
+            each = command("mark", home, *flags) / 10
+        measured = f"{each:.2f} s on one core, {command('mark', home, *flags) / 10:.2f} s on all"
+        yield f"`ttt mark`, for each bot that {kind}", measured, "1 s", each < 1
 
 
 def study(folder: Path) -> Iterator[Row]:
@@ -153,7 +187,7 @@ def main() -> None:
     """Print the table, a row at a time."""
     print("\n| Work | Measured | Target | Met |\n|---|---|---|---|")
     os.environ[TERMINAL] = ""  # No progress bars in the table.
-    for part in (limits, reading, bots, study):
+    for part in (limits, reading, bots, marking, study):
         with tempfile.TemporaryDirectory() as folder:
             for work, measured, target, met in part(Path(folder)):
                 print(

@@ -27,7 +27,7 @@ def test_numbers_read_as_a_person_would_write_them(value, spec, text):
 
 def test_a_table_keeps_text_as_text_and_boards_in_line(new_page, monkeypatch):
     shown, long = [], "<b>" + "word " * 30 + "</b>"
-    monkeypatch.setattr("ttt.show.figures.display", shown.append)
+    monkeypatch.setattr("IPython.display.display", shown.append)
     boards = ["XO..X....", ttt.Board.parse("X........")]
     frame = pd.DataFrame({"board": boards, "<b>": [long, None], "rate": [0.9999, -0.0]})
     show.table(frame.set_axis(["....X....", "<b>"]), "Title", formats=".1%")

@@ -80,11 +80,10 @@ class Bot:
         self, board: Board, tally: Mapping[Answer, int], believed: bool
     ) -> tuple[Array, Evidence]:
         """The mean of its answers on a board, and what that rests on."""
-        alike: dict[Answer, int] = {}  # 4 is the same answer as {4: 1}.
-        for given, count in tally.items():
-            offer = shares(given)
-            alike[offer] = alike.get(offer, 0) + count
-        return mean_of(alike, board.game), evidence_for(alike, believed, self.claim)
+        found = evidence_for(tally, believed, self.claim)
+        if len(tally) == 2:  # 4 is the same answer as {4: 1}.
+            found.varied = len(set(map(shares, tally))) == 2
+        return mean_of(tally, board.game), found
 
     def trials(self) -> Mapping[str, Any]:
         """By seat, its whole games on fresh copies. A function cannot be made afresh."""

@@ -13,7 +13,7 @@ from ttt.core.board import Board
 from ttt.core.game import Array
 from ttt.support.progress import progress
 
-_BATCHES = 32
+_BATCHES = max(16, 2 * CORES)
 """Few enough for the trips to cost little, and enough to share out and to show progress by."""
 
 

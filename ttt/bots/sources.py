@@ -31,9 +31,9 @@ def place(frames: Iterable[tuple[str, int]], main: str | None) -> str:
     return ""
 
 
-def version(file: str) -> str:
+def version(file: str, content: bytes | None = None) -> str:
     """A name for a file as it is now, so that what was left out is forgotten after an edit."""
-    return f"{zlib.crc32(_read(file))} {file}"
+    return f"{zlib.crc32(_read(file) if content is None else content)} {file}"
 
 
 def compiled(file: str, stops: dict[str, list[int]]) -> tuple[CodeType, str]:
@@ -41,7 +41,8 @@ def compiled(file: str, stops: dict[str, list[int]]) -> tuple[CodeType, str]:
 
     It always comes from the source: Python's own cache misses an edit made within the second.
     """
-    return _compiled(file, _read(file), tuple(stops.get(version(file), ())))
+    content = _read(file)
+    return _compiled(file, content, tuple(stops.get(version(file, content), ())))
 
 
 @cache

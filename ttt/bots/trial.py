@@ -21,6 +21,8 @@ from ttt.support.progress import progress
 MOST_GAMES = 3000
 MOST_SECONDS = 120
 """What a bot that remembers is given in each seat, for all its games."""
+_AFTER_A_LOSS = 200
+"""Games that will do if it has lost one and uses chance, so that they could never all be played."""
 
 
 class Trial:
@@ -134,7 +136,8 @@ class Trial:
         for _ in progress(range(MOST_GAMES // width), f"Playing {self.bot.name}"):
             # After a loss the verdict is settled, and more games only sharpen its rates.
             late = time.monotonic() - start > (10 if games.lost else MOST_SECONDS)
-            if games.start.done or games.faults or late:
+            enough = games.lost and games.varied and games.count >= _AFTER_A_LOSS
+            if games.start.done or games.faults or late or enough:
                 break
             list(together([games.play] * width))
         self.doubt, self._played = doubt, defaultdict(list)

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any
 
-from IPython.display import HTML, Markdown, display
-
 from ttt.core.board import Board, BoardLike
 from ttt.core.game import Game
 from ttt.core.solver import solve
@@ -22,12 +20,12 @@ if TYPE_CHECKING:
 
 def say(text: str) -> None:
     """Show Markdown: for sentences whose numbers come from a result."""
-    display(Markdown(text))
+    _display("Markdown", text)
 
 
 def answer(text: str) -> None:
     """Show a notebook's conclusion in a sentence or two. The front page repeats it."""
-    display(Markdown(f"**{text}**"), metadata={"ttt": {"answer": text}})
+    _display("Markdown", f"**{text}**", metadata={"ttt": {"answer": text}})
 
 
 def literal(text: object) -> str:
@@ -85,7 +83,7 @@ def figure(html: str, title: str, caption: str = "") -> None:
     heading = f"<figcaption><strong>{escape(title)}</strong> {escape(caption)}</figcaption>"
     # The classes stop JupyterLab from taking text between dollar signs for a formula.
     opening = '<figure class="tex2jax_ignore mathjax_ignore" style="margin:1.4em 0;max-width:46em">'
-    display(HTML(f"{opening}{heading}{html}</figure>"))
+    _display("HTML", f"{opening}{heading}{html}</figure>")
 
 
 def heat_maps(
@@ -107,7 +105,13 @@ def heat_maps(
 
 def record(played: Record, title: str) -> None:
     """A game as a strip of boards, with the fatal move and the right ones marked."""
-    boards, fatal, strip = played.boards, played.fatal_move, []
+    legend = "The fatal move is orange; ticks show what was right."
+    figure(strip(played), title, "" if played.fatal_move is None else legend)
+
+
+def strip(played: Record) -> str:
+    """A `row` with a board for each move."""
+    boards, fatal, drawn = played.boards, played.fatal_move, []
     for index, cell in enumerate(played.cells):
         caption = f"{index + 1}. {boards[index].to_move} takes {cell}"
         fills, labels = {cell: tint(DRAW, 0.6)}, {}
@@ -115,9 +119,8 @@ def record(played: Record, title: str) -> None:
             labels = dict.fromkeys(solve(played.game).best_moves(boards[index]), "✓")
             fills = {cell: tint(LOSS, 0.6)} | dict.fromkeys(labels, tint(WIN, 0.3))
             caption += ": fatal"
-        strip.append(board(boards[index + 1], caption, fills=fills, labels=labels))
-    legend = "" if fatal is None else "The fatal move is orange; ticks show what was right."
-    figure(row(strip), title, legend)
+        drawn.append(board(boards[index + 1], caption, fills=fills, labels=labels))
+    return row(drawn)
 
 
 def table(
@@ -143,4 +146,10 @@ def table(
 
 def play(*opponents: PlayerLike, game: Game | None = None) -> None:
     """A board on which to play against any of these 3×3 players. It needs no kernel."""
-    display(HTML(playboard(players(*opponents, game=game))))
+    _display("HTML", playboard(players(*opponents, game=game)))
+
+
+def _display(kind: str, text: str, **options: Any) -> None:
+    from IPython import display  # Slow to load, and `ttt mark` only draws.
+
+    display.display(getattr(display, kind)(text), **options)

@@ -11,11 +11,10 @@ import jinja2
 from markupsafe import Markup
 
 from ttt.core.game import Game
-from ttt.core.solver import solve
 from ttt.judge.referee import replay
+from ttt.show.figures import strip
 from ttt.study.results import as_text
 from ttt.support.paths import PACKAGE, write_whole
-from ttt.support.picture import DRAW, LOSS, WIN, board_image, tint
 
 _SIGNATURE = '<meta name="generator" content="ttt mark">'
 _COLUMNS = [
@@ -96,17 +95,5 @@ def _page_names(names: list[str]) -> dict[str, str]:
     return pages
 
 
-def _strip(cells: tuple[int, ...], size: tuple[int, int, int]) -> list[tuple[Markup, str]]:
-    """A picture and a caption for each move of a lost game."""
-    record, strip = replay(cells, game=Game(*size)), []
-    boards, fatal = record.boards, record.fatal_move
-    for index, cell in enumerate(cells):
-        best = solve(record.game).best_moves(boards[index]) if index == fatal else ()
-        fills = dict.fromkeys(best, tint(WIN, 0.3)) | {cell: tint(LOSS if best else DRAW, 0.6)}
-        ticks = dict.fromkeys(best, "✓")
-        image = board_image(
-            str(boards[index + 1]), record.game.cols, fills=fills, labels=ticks, cell_size=32
-        )
-        caption = f"{index + 1}. {boards[index].to_move} takes {cell}"
-        strip.append((Markup(image), caption + ": fatal" * bool(best)))
-    return strip
+def _strip(cells: tuple[int, ...], size: tuple[int, int, int]) -> Markup:
+    return Markup(strip(replay(cells, game=Game(*size))))
