@@ -23,7 +23,7 @@ if _TYPE_CHECKING:
     from ttt.study.exercises import check
     from ttt.study.run import Run
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
 __all__ = [
     "GRADES", "LEARNERS", "LEVELS", "PLAYERS", "SELF_TAUGHT", "Audit", "Board", "Game", "Human",

@@ -1,10 +1,11 @@
-"""The public interface as plain data. Run this file to print it, when pinning a release."""
+"""The public interface as plain data. Run this file to print what no release has pinned yet."""
 
 import argparse
 import dataclasses
 import inspect
 import json
 from importlib import import_module
+from pathlib import Path
 
 import nbformat
 
@@ -13,6 +14,11 @@ from ttt._cli import _parser
 MODULES = ["ttt", "ttt.rules", "ttt.neural", "ttt.genetic", "ttt.show", "ttt.charts"]
 KINDS = {"VAR_POSITIONAL": "*", "VAR_KEYWORD": "**", "KEYWORD_ONLY": ":", "POSITIONAL_ONLY": "/"}
 PROTOCOLS = ["__len__", "__iter__", "__getitem__", "_repr_html_"]
+INTERNAL = [
+    "ttt.Player", "ttt.Player.policy", "ttt.Player.in_positions", "ttt.Player.as_table",
+    "ttt.genetic.Arena.layers", "ttt.genetic.Arena.blank", "ttt.genetic.Arena.play",
+]  # fmt: skip
+"""Shared between our own modules, and not in the reference. A Player is not made by calling it."""
 
 
 def describe(thing):
@@ -74,13 +80,24 @@ def parameters(folder):
     return found
 
 
-if __name__ == "__main__":
-    from pathlib import Path
+def releases():
+    """What each release added or widened."""
+    files = sorted(Path(__file__).parent.glob("v*/interface.json"))
+    return {file.parent.name: json.loads(file.read_text("utf-8")) for file in files}
 
-    parts = {"names": names(), "flags": flags(), "parameters": parameters(Path("notebooks"))}
+
+def is_new(part, name, value):
+    return all((name, value) not in pinned[part].items() for pinned in releases().values())
+
+
+if __name__ == "__main__":
+    listed = {name: value for name, value in names().items() if name not in INTERNAL}
+    parts = {"names": listed, "flags": flags(), "parameters": parameters(Path("notebooks"))}
     blocks = (
         f'"{part}": {{\n'
-        + ",\n".join(f"  {json.dumps(k)}: {json.dumps(v)}" for k, v in entries.items())
+        + ",\n".join(
+            f"  {json.dumps(k)}: {json.dumps(v)}" for k, v in entries.items() if is_new(part, k, v)
+        )
         + "\n}"
         for part, entries in parts.items()
     )

@@ -1,6 +1,4 @@
-"""Whatever release 1 offered is still there, and can still be called in the same way."""
-
-import json
+"""Whatever a release offered is still there, and can still be called in the same way."""
 
 import pytest
 from conftest import ROOT, ttt_run, write_notebook
@@ -8,7 +6,10 @@ from release import interface
 
 import ttt
 
-PINNED = json.loads((ROOT / "tests/release/v1/interface.json").read_text("utf-8"))
+
+@pytest.fixture(params=interface.releases())
+def pinned(request):
+    return interface.releases()[request.param]
 
 
 def breaks(old, new):
@@ -41,25 +42,25 @@ def test_the_comparison_tells_a_break_from_an_addition(new, broken):
     assert breaks(["a", "b=1", ":c=2"], new) == broken
 
 
-def test_names_and_signatures():
+def test_names_and_signatures(pinned):
     now = interface.names()
-    assert not PINNED["names"].keys() - now.keys()
-    assert not {name: now[name] for name, old in PINNED["names"].items() if breaks(old, now[name])}
+    assert not pinned["names"].keys() - now.keys()
+    assert not {name: now[name] for name, old in pinned["names"].items() if breaks(old, now[name])}
     assert ttt.solve().game == ttt.Game()
 
 
-def test_flags():
+def test_flags(pinned):
     now = interface.flags()
     # An argument may become optional.
     assert not [
         flag
-        for flag, old in PINNED["flags"].items()
+        for flag, old in pinned["flags"].items()
         if now.get(flag) not in (old, old.replace("nargs=None", "nargs=?"))
     ]
 
 
-def test_notebook_parameters():
-    assert not PINNED["parameters"].items() - interface.parameters(ROOT / "notebooks").items()
+def test_notebook_parameters(pinned):
+    assert not pinned["parameters"].items() - interface.parameters(ROOT / "notebooks").items()
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Files that release 1 stored open whole. The games were generated, in the board's format."""
+"""Files that a release stored open whole. The games were generated, in the board's format."""
 
 import csv
 
@@ -10,7 +10,7 @@ from conftest import ROOT
 import ttt
 from ttt import neural
 
-V1 = ROOT / "tests/release/v1"
+V1, V1_1 = ROOT / "tests/release/v1", ROOT / "tests/release/v1.1"
 
 
 @pytest.mark.parametrize("name", ["beginner_2x3.csv", "kept/data/players/genetic.csv"])
@@ -54,3 +54,14 @@ def test_the_boards_games():
 def test_a_tournament_has_the_same_columns_and_meaning():
     stored, today = (pd.read_csv(home / "tournament.csv") for home in (V1, ROOT / "data"))
     pd.testing.assert_frame_equal(stored[["x", "o"]].merge(today), stored)
+
+
+def test_a_sampled_players_table_and_its_whole_record():
+    run = ttt.Run(out=str(V1_1 / "kept"))
+    [row] = run.records(V1_1 / "kept").drop(columns="table").to_dict("records")
+    assert row == {"rate": 0.5, "games": 3, "name": "a/b", "seed": 7, "finished": True, "cost": "3 games"}  # fmt: skip
+    player = run.learners(["a/b"])["a/b"]
+    assert player.game == ttt.Game(1, 3, 3) and player.moves("X..") == {1: 1}
+    report = ttt.audit(player)
+    assert report.verdict == "unbeatable if it always answers as it did (asked 4 times)"
+    assert any("lowest-numbered" in note for note in report.notes)

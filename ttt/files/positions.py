@@ -11,19 +11,8 @@ from ttt.core.game import STANDARD, Game, common_game
 from ttt.files.headers import is_board
 from ttt.files.layouts import log_layout
 from ttt.files.options import Options
-from ttt.files.readings import (
-    NO_MOVE,
-    account,
-    conventions,
-    refusal,
-    skip_bad_rows,
-)
-from ttt.files.rows import (
-    SIZE,
-    is_saved_player,
-    read_entries,
-    require_known_turns,
-)
+from ttt.files.readings import NO_MOVE, account, conventions, refusal, skip_bad_rows
+from ttt.files.rows import SIZE, is_saved_player, read_entries, require_known_turns
 from ttt.files.sheets import Sheet, read_sheet, remembered
 from ttt.support.notation import LETTERS, Marks, plain
 

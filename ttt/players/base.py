@@ -17,13 +17,7 @@ from ttt.adapters.evidence import Evidence, question, report
 from ttt.adapters.functions import Bot, NoMoveError
 from ttt.adapters.rules import checked, is_ours
 from ttt.core.board import Board, BoardLike, require_unfinished
-from ttt.core.game import (
-    STANDARD,
-    Array,
-    Game,
-    common_game,
-    seats,
-)
+from ttt.core.game import STANDARD, Array, Game, common_game, seats
 from ttt.core.graph import graph_of
 from ttt.core.positions import Positions, Rule
 from ttt.players.tables import Table
