@@ -142,3 +142,117 @@ def test_a_large_table_is_compact_and_says_the_same(write, monkeypatch):
     compact = ttt.read_games(path, details=True)
     assert compact.to_numpy().tolist() == usual.to_numpy().tolist()
     assert compact.memory_usage().sum() < 16 * len(compact)
+
+
+def every_move(last):
+    """The random player's table, with more fields after each move."""
+    rows = (
+        f"{board},{cell},{last(board, cell in naive.moves('perfect', board))}\n"
+        for board in naive.unfinished()
+        for cell in range(9)
+        if board[cell] == "."
+    )
+    return "".join(rows)
+
+
+@pytest.mark.parametrize(
+    ("names", "last", "asks"),
+    [
+        ("is_best", lambda _, best: int(best), "only remarks"),
+        ("score", lambda _, best: best - 1, "only remarks"),
+        ("log_prob", lambda _, best: best - 1.5, "does not settle"),
+        ("value,policy", lambda board, best: f"{int(best)},{1 / board.count('.')}", "'value', 'policy' could"),
+    ],
+)  # fmt: skip
+def test_a_remark_beside_a_players_moves_never_proves_it(names, last, asks, write):
+    with pytest.raises(ValueError, match=asks):
+        ttt.audit(path := write(f"board,move,{names}\n" + every_move(last)))
+    assert ttt.audit(ttt.player(path, values=True)).unbeatable
+
+
+def test_a_number_that_is_the_same_for_a_boards_moves_is_a_remark(write):
+    text = "board,move,ply\n" + every_move(lambda board, _: 10 - board.count("."))
+    assert ttt.odds(write(text), "random") == pytest.approx(ttt.odds("random", "random"))
+    with pytest.raises(ValueError, match="taken"):
+        ttt.player(write(text + "X........,0,2"))
+
+
+def nine(stem, first=0):
+    return ",".join(f"{stem}{cell}" for cell in range(first, 9 + first))
+
+
+CENTRE, ALIKE = "0,0,0,0,5,0,0,0,0", "1,1,0,0,0,0,0,0,0"
+
+
+@pytest.mark.parametrize("turned", [1, -1])
+def test_of_two_sets_of_numbers_the_one_asked_for_is_read(turned, write):
+    blocks = [(nine("q"), CENTRE), (nine("p"), ALIKE)][::turned]
+    path = write("board,{0[0]},{1[0]}\n.........,{0[1]},{1[1]}".format(*blocks))
+    with pytest.raises(ValueError, match=r"does it play by .*--values.*--weights"):
+        ttt.player(path)
+    assert ttt.player(path, values=True).moves("." * 9) == {4: 1}
+    assert ttt.player(path, values=False).moves("." * 9) == {0: 0.5, 1: 0.5}
+
+
+def test_numbers_for_each_cell_do_not_hide_the_move(write):
+    rows = "".join(f"{board},{board.index('.')},{CENTRE}\n" for board in naive.unfinished())
+    path = write(f"board,bot_move,{nine('q')}\n{rows}")
+    assert ttt.player(path).moves("." * 9) == {0: 1} and ttt.read_positions(path).move.notna().all()
+    assert ttt.player(path, values=True).moves("." * 9) == {4: 1}
+    with pytest.raises(ValueError, match="does it play by 'p0' or by 'action'"):
+        ttt.player(write(f"board,action,{nine('p')}\n{rows}"))
+
+
+def test_moves_that_give_way_to_xs_version_are_counted(write):
+    path = write('{"....X....": {"0": 1}, "....O....": {"1": 1, "2": -1}}', "q.json")
+    assert ttt.player(path).moves("....X....") == {0: 1}
+    assert "moves left out = 2, from games that O began" in ttt.audit(path).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("read", "text", "asks"),
+    [
+        (ttt.read_games, "id,bout,move\n1,1,4\n2,1,0\n3,1,8", "'id' differs on every row"),
+        (ttt.read_games, "game,moves\n1,4\n1,0\n1,8", "a move on each row"),
+        (ttt.read_games, "game,player,move\n1,O,4\n1,X,0\n1,0,8", "line 4: 'player' must be X or O"),
+        (ttt.read_games, "game,ply,move\n1,3,8\n1,,0\n1,1,4", "line 3: 'ply' must be"),
+        (ttt.read_games, "game,move\n1,4,0,8,2", "line 2: more fields"),
+        (ttt.read_games, "move1,move2\n4,0\n4,0,8", "line 3: more fields"),
+        (ttt.read_games, "first_move,move2,move3\n4,0,8", "no column holds move 1"),
+        (ttt.read_games, "0\n5 1 3 2\n1 4 2 5 3", "header or a game"),
+        (ttt.read_games, "moves,winner\n0 3 1 4 2,draw", "no draw"),
+        (ttt.read_games, "game,move,winner\n1,0,\n1,3,\n1,1,\n1,4,\n1,2,O", "make O the winner"),
+        (ttt.read_games, "game,human_move,ai_reply\n1,4,0\n1,8,3", "'human_move', 'ai_reply' could"),
+        (ttt.read_positions, "XXXOO....,-1\n" * 200 + ".........,0", "could be the move"),
+        (ttt.player, 'board,move,count\n.........,0,"1,200"\n.........,4,300', "line 2: does the comma"),
+        (ttt.player, f"board,q0,{nine('q', 1)}\n.........,0,{CENTRE}\nX........,0,0,0,0,0,0,0,0,0,-1", "'q0' a cell, or a slot"),
+    ],
+)  # fmt: skip
+def test_what_would_be_misread_is_asked_about(read, text, asks, write):
+    with pytest.raises(ValueError, match=asks):
+        read(write(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "moves"),
+    [
+        ("id,episode,move\n1,1,4\n2,1,0\n3,1,8", [[4, 0, 8]]),
+        ("Game,Move #,Cell\n1,3,8\n1,2,0\n1,1,4", [[4, 0, 8]]),
+        ("game,ply,player,move\n1,1,X,4\n1,2,O,0\n1,,,", [[4, 0]]),
+        ("moves\n0 8\n0 1\n4 0 8", [[0, 8], [0, 1], [4, 0, 8]]),
+    ],
+)
+def test_games_as_databases_and_people_list_them(text, moves, write):
+    assert ttt.read_games(write(text)).groupby("game").move.agg(list).tolist() == moves
+
+
+def test_moves_that_begin_far_down_and_turns_under_other_names(write):
+    late = ttt.read_positions(write("board,bot_move\n" + "XXXOO....,-1\n" * 200 + ".........,0"))
+    assert late.move.dropna().tolist() == [0]
+    for name in "player_to_move", "Whose turn":
+        assert ttt.read_positions(write(f"board,{name},move\nXO.......,O,b2")).to_move[0] == "O"
+
+
+def test_a_table_from_pandas_with_its_cells_from_one_in_any_order(write):
+    path = write(",9,1,2,3,4,5,6,7,8\n.........,2,0,0,0,0,0,0,0,-1\n")
+    assert ttt.player(path).moves("." * 9) == {8: 1}

@@ -10,9 +10,10 @@ from ttt.core.game import STANDARD, Game, coordinates
 from ttt.files.entries import digits, o_began
 from ttt.files.headers import BOARD, ID, is_board
 from ttt.files.layouts import log_layout
-from ttt.files.move_lists import GAP, Games, first_rows, game_numbers, read_lists
+from ttt.files.move_lists import game_numbers
 from ttt.files.options import Options
 from ttt.files.readings import BLANKS, NO_MOVE
+from ttt.files.replays import GAP, Games, first_rows, read_lists
 from ttt.files.rows import read_entries
 from ttt.files.sheets import Sheet, read_sheet
 from ttt.support.notation import plain

@@ -12,14 +12,15 @@ MOVE = ("cell", "square", "move", "action")
 ADVICE = ("bestmove", "nextmove", "optimalmove", "best")
 MOVES = ("sequence", "movesequence", "movelist", "history", "moves", "cells")
 TURN = ("tomove", "currentplayer", "nextplayer", "turn", "side", "mark", "player")
-ID = ("game", "gameid", "gameno", "gamenumber", "match", "matchid", "id")
+ID = ("game", "gameid", "gameno", "gamenumber", "match", "matchid", "episode", "id")
+INDEXES = (*ID, "index", "unnamed0")
 ORDER = ("movenumber", "moveno", "movenum", "number", "ply", "step", "turn")
 
 MARKS = {*LETTERS, "-1", "0", "1", "2"}
 LIST = re.compile(r"\W*[a-p]?\d\d?(?:[ ,;>-]+[a-p]?\d\d?){2,}\W*")
 _DASHES = r"[-–—=_:~+ ]"
 _UNIT = re.compile(
-    rf"{_DASHES}*|[(\[]?(?:[%#]|0.8|1.9|0.1|x/o|text|str(?:ing)?|int(?:eger)?|float|number|index"
+    rf"{_DASHES}*|[(\[]?(?:[%#]|(?:0|1)(?:-|–|\.\.|/)[189]|x/o|text|str(?:ing)?|int(?:eger)?|float|number|index"
     r"|cell|count|m?s|sec(?:ond)?s?|min)[)\]]?|[(\[][a-z /]{0,20}[a-z]{2}[a-z /]{0,20}[)\]]"
 )
 

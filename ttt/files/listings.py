@@ -6,9 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from ttt.core.game import MAX_TABLE_CELLS, STANDARD, coordinates, require_at_most
+from ttt.files.headers import INDEXES, ORDER
 from ttt.files.json_tables import json_sheet
-from ttt.files.layouts import INDEXES, find_layout
+from ttt.files.layouts import find_layout, number_blocks, spare_columns
 from ttt.files.options import Options
 from ttt.files.positions import position_sheet
 from ttt.files.readings import account
@@ -18,6 +21,8 @@ from ttt.files.sheets import JSON, RAGGED, Sheet, read_text
 PROBABILITIES = ("probability", "prob", "p", "chance")
 CHANCES = (*PROBABILITIES, "weight", "count", "beads")
 VALUES = ("value", "q", "qvalue", "qval", "values", "qvalues")
+_MOST_TRIED = 10
+"""Spare columns that are worth a pass over the file each. Any more are asked about."""
 
 
 class Listing(NamedTuple):
@@ -32,6 +37,8 @@ class Listing(NamedTuple):
     """A learner's table may be partial, and hold anything on taken cells."""
     said: dict[str, str]
     """Which of the file's own columns were read as what."""
+    beside_moves: bool = False
+    """Numbers beside a column of moves might be no more than remarks."""
 
 
 def read_listing(path: Path, options: Options, values: bool | None) -> Listing:
@@ -42,15 +49,15 @@ def read_listing(path: Path, options: Options, values: bool | None) -> Listing:
         return Listing(sheet, _layout(sheet, options), 2, name, True, {})
     del text
     sheet = position_sheet(path, options.game)
-    layout = _layout(sheet, options)
+    layout = _with_numbers(sheet, _layout(sheet, options), values)
     columns = layout.per_cell or _number_column(sheet, layout, values)
     said = account(sheet, layout.roles | {"numbers": columns, "size": [*map(sheet.column, SIZE)]})
-    name = sheet.name(columns[0]).rstrip("0123456789") if columns else ""
+    name = _stem(sheet, columns) if columns else ""
     if layout.per_cell:
         sheet, layout = _lengthened(sheet, layout)
         return Listing(sheet, layout, layout.move[0] + 1, name, True, said)
     is_learner = bool(values or (columns and name not in CHANCES))
-    return Listing(sheet, layout, next(iter(columns), None), name, is_learner, said)
+    return Listing(sheet, layout, next(iter(columns), None), name, is_learner, said, True)
 
 
 def _layout(sheet: Sheet, options: Options) -> Layout:
@@ -61,31 +68,60 @@ def _layout(sheet: Sheet, options: Options) -> Layout:
     return layout
 
 
+def _stem(sheet: Sheet, columns: list[int]) -> str:
+    return sheet.name(columns[0]).rstrip("0123456789")
+
+
+def _with_numbers(sheet: Sheet, layout: Layout, values: bool | None) -> Layout:
+    """Choose between a column of moves and a set of numbers for each cell, or between two sets."""
+    blocks = number_blocks(sheet, layout) if sheet.header else []
+    if layout.move and values is None and all(_stem(sheet, b) not in CHANCES for b in blocks):
+        return layout
+    rivals = [b[0] for b in blocks] + (layout.move[:1] if values is None else [])
+    if values is not None and len(blocks) > 1:
+        blocks = [b for b in blocks if _stem(sheet, b) in (VALUES if values else CHANCES)] or blocks
+    if len(blocks if values is not None else rivals) > 1:
+        raise sheet.error(
+            f"does it play by {' or by '.join(map(sheet.label, rivals))}? Remove the others, "
+            "or pass values=True (--values) for values or values=False (--weights) for chances."
+        )
+    return replace(layout, move=[], per_cell=blocks[0]) if blocks else layout
+
+
 def _number_column(sheet: Sheet, layout: Layout, values: bool | None) -> list[int]:
     """The column that tells a board's moves apart, if one does."""
     chances, valued = sheet.column(*CHANCES), sheet.column(*VALUES)
-    if chances is not None and not (values and valued is not None):
-        return [chances]
-    used = (*layout.board, *layout.move, layout.turn)
-    spare = [c for c in range(sheet.width) if c not in used and sheet.name(c) not in INDEXES + SIZE]
-    spare = [c for c in spare if (sheet.name(c) if sheet.header else c > layout.board[-1])]
-    spare = spare if valued is None else [valued]
+    if (named := valued if values and valued is not None else chances) is not None:
+        return [named]
+    spare = [c for c in spare_columns(sheet, layout) if sheet.name(c) not in INDEXES + SIZE]
+    spare = [c for c in spare if sheet.name(c) or not sheet.header]
     spare = [c for c in spare if c == valued or re.search(r"\d", "".join(sheet.top(c)))]
-    if values is None and not (spare and _offers_a_choice(sheet, layout)):
-        return []
+    if values is None and spare:
+        # Numbers that could not change a board's move are remarks.
+        varying = _varying(sheet, layout, [*layout.move, *spare[:_MOST_TRIED]])
+        varying.update(spare[_MOST_TRIED:])
+        if valued is not None:  # Beside values, even chances would change it too.
+            varying.update(c for c in spare if sheet.name(c) not in ORDER)
+        spare = [c for c in spare if c in varying and varying & {*layout.move}]
     if len(spare) > 1 or (values and not spare):
         raise sheet.error(
             f"which column holds the moves' numbers? {sheet.label(*spare) or 'None'} could. "
-            "Call it 'value' if the highest is played, or 'probability' if they are chances."
+            "Call it 'probability' if they are chances. If the highest is played, call it 'value' "
+            "and pass values=True (--values)."
         )
     return spare
 
 
-def _offers_a_choice(sheet: Sheet, layout: Layout) -> bool:
-    """Whether any board has two moves. If none has, a value beside the move is only a remark."""
-    moves: dict[int, int] = {}
-    rows = zip(sheet.fields(*layout.board, layout.turn), sheet.fields(*layout.move), strict=True)
-    return any(moves.setdefault(hash(board), hash(move)) != hash(move) for board, move in rows)
+def _varying(sheet: Sheet, layout: Layout, columns: list[int]) -> set[int]:
+    """Those of the columns in which the rows of some board differ."""
+    boards = np.fromiter(map(hash, sheet.fields(*layout.board, layout.turn)), int)
+    _, firsts, of_row = np.unique(boards, return_index=True, return_inverse=True)
+
+    def varies(column: int) -> bool:
+        held = np.fromiter(map(hash, sheet.fields(column)), int)
+        return bool((held != held[firsts[of_row]]).any())
+
+    return set(filter(varies, columns))
 
 
 def _lengthened(sheet: Sheet, layout: Layout) -> tuple[Sheet, Layout]:
@@ -97,7 +133,6 @@ def _lengthened(sheet: Sheet, layout: Layout) -> tuple[Sheet, Layout]:
             for cell, number in zip(cells, fields[width:], strict=True):
                 yield [*fields[:width], cell, number]
 
-    if (ragged := sheet.ragged(max(layout.per_cell))).any():
-        raise sheet.error(RAGGED, sheet.lines[ragged.argmax()])
+    sheet.refuse(sheet.ragged(max(layout.per_cell)), RAGGED)
     long = Sheet(sheet.path, sheet.game, [], rows, sheet.lines.repeat(len(cells)))
     return long, replace(layout, board=list(range(width - 1)), turn=width - 1, move=[width])

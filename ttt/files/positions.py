@@ -65,7 +65,9 @@ def position_sheet(path: Path, game: Game | None) -> Sheet:
         sheet = read_sheet(path, size, is_data, delimiter=" ")
     first, rows = sheet.first_rows[0], sheet.rows
     numbered = ",".join(map(str, range(size.n_cells)))
-    if not sheet.header and numbered in ",".join(first):  # As pandas writes.
+    indexed = not first[0] and len(sheet.lines) > 1 and is_board(sheet.top(0)[1], size, 0)
+    indexed = indexed and all(re.fullmatch(r"\d?\d?", text) for text in first)
+    if not sheet.header and (indexed or numbered in ",".join(first)):  # As pandas writes.
         if len(sheet.lines) == 1:
             raise sheet.error("there is a header but no rows.")
         lines = sheet.lines[1:]

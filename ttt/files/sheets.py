@@ -69,6 +69,10 @@ class Sheet:
         """A column's fields in the first rows."""
         return [row[column] if column < len(row) else "" for row in self.first_rows]
 
+    def mostly(self, column: int, test: Callable[[str], object]) -> bool:
+        """Whether most of those fields pass a test."""
+        return 2 * sum(bool(test(text)) for text in self.top(column)) > len(self.first_rows)
+
     def fields(self, *columns: int | None) -> Iterator[tuple[str, ...]]:
         """Each row's fields in these columns: blank if the row is short or the column absent."""
         places = [-1 if column is None else column for column in columns]
@@ -104,6 +108,11 @@ class Sheet:
         ]
         is_run = len(columns) > 3 and columns == tuple(range(columns[0], columns[-1] + 1))
         return f"{labels[0]} to {labels[-1]}" if is_run else ", ".join(labels[:20])
+
+    def refuse(self, rows: Array, message: str) -> None:
+        """Raise an error for the first of these rows, if there are any."""
+        if rows.any():
+            raise self.error(message, self.lines[rows.argmax()])
 
     def error(self, message: str, line: int | None = None) -> ValueError:
         """An error that says where."""

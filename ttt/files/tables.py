@@ -1,6 +1,7 @@
 """A player from a file: a table of moves, of their chances, or of their values."""
 
 import os
+import re
 from itertools import islice
 from pathlib import Path
 
@@ -25,6 +26,7 @@ from ttt.players.walk import reachable
 from ttt.support.arguments import yes_or_no
 
 _AS_VALUES = "If they are values, of which the highest is played, pass values=True (--values)."
+_GROUPED = re.compile(r" *-?[1-9]\d{0,2}(,\d{3})+ *")
 _ROUNDING = 0.005
 """How far off each probability may be, as after a spreadsheet rounds it to two places."""
 
@@ -52,6 +54,8 @@ def read_player(
         table = moves.as_values() if values else moves.as_weights()
         if moves.o_began and not reading.records["turn_known"].all():
             said["to move on even counts"] = "X, unless to_move= says otherwise"
+    if left_out := int(moves.legal.sum() - moves.used.sum()):
+        said["moves left out"] = f"{left_out:,}, from games that O began, where X's are also given"
     if listing.column is not None:
         said["values" if values else "chances"] = said.pop("numbers", "its numbers")
     if listing.is_learner or not is_saved_player(sheet):
@@ -60,11 +64,12 @@ def read_player(
     table.evidence.add(_sampling(sheet, table.chances))
     player = Player(path.stem, sheet.game, table)
     filled = [seat for seat in SEATS if table.chances[graph_of(sheet.game).turns_of(seat)].any()]
+    valued = any(name.rstrip("0123456789") in VALUES for name in sheet.header)
     try:
         for seat in filled if side is None else seats(side):
             reachable(player, seat)
     except NoMoveError as error:
-        hint = f"\nIts numbers were not read. {_AS_VALUES}" * (sheet.column(*VALUES) is not None)
+        hint = f"\nIts numbers were not read. {_AS_VALUES}" * (not values and valued)
         raise sheet.error(f"the table is incomplete or cut short. {error}{hint}") from None
     return player
 
@@ -97,15 +102,22 @@ class _Moves:
         """Whether the file shows that its numbers are values, or chances. If neither, ask."""
         if self.listing.name in VALUES + CHANCES:
             return self.listing.name in VALUES
-        if not (self.numbers[self.legal] >= 0).all():
-            return True
-        weights = self._summed()
-        same_either_way = (weights == 0) | (weights == weights.max(axis=1, keepdims=True))
-        if (adds_up := _adds_up(weights)[self.ids].all()) or same_either_way.all():
-            return not adds_up
+        numbers, weights = self.numbers[self.legal], self._summed()
+        # Whole numbers beside moves may be labels, and the logarithm of a chance is negative too.
+        telling = not self.listing.beside_moves or (numbers != numbers.round()).any()
+        if telling and not re.search("log|reward|result|outcome", self.listing.name):
+            if not (numbers >= 0).all():
+                return True
+            if _adds_up(weights)[self.ids].all():
+                return False
+            tops = (weights == 0) | (weights == weights.max(axis=1, keepdims=True))
+            if tops.all() and not self.listing.beside_moves:  # It makes no difference.
+                return True
         raise self.listing.sheet.error(
             f"the file does not settle what its numbers are. {_AS_VALUES} "
             "If they are chances, or in proportion to chances, pass values=False (--weights)."
+            + " If they are only remarks, remove their column."
+            * self.listing.beside_moves
         )
 
     def as_values(self) -> Table:
@@ -180,7 +192,12 @@ def _numbers(sheet: Sheet, column: int | None, blank: float) -> Array:
 
     if column is None:
         return np.ones(len(sheet.lines))
-    return np.fromiter(map(number, sheet.fields(column)), float, len(sheet.lines))
+    kind = remembered(lambda fields: 2 if _GROUPED.fullmatch(fields[0]) else "," in fields[0])
+    kinds = np.fromiter(map(kind, sheet.fields(column)), np.int8, len(sheet.lines))
+    numbers = np.fromiter(map(number, sheet.fields(column)), float, len(sheet.lines))
+    if not (kinds == 1).any() and np.nan_to_num(numbers[kinds == 0]).any():
+        sheet.refuse(kinds == 2, "does the comma mark thousands, or decimals? Write 1200 or 1.2.")
+    return numbers
 
 
 def _sampling(sheet: Sheet, table: Array) -> Evidence:
@@ -188,8 +205,7 @@ def _sampling(sheet: Sheet, table: Array) -> Evidence:
     if (column := sheet.column("samples")) is None or not is_saved_player(sheet):
         return Evidence()
     counts = _numbers(sheet, column, np.nan)
-    if (bad := ~((counts >= 1) & np.isfinite(counts))).any():
-        raise sheet.error("'samples' must be 1 or more.", sheet.lines[bad.argmax()])
+    sheet.refuse(~((counts >= 1) & np.isfinite(counts)), "'samples' must be 1 or more.")
     varied = bool((np.count_nonzero(table, axis=1) > 1).any())
     note = f"{sheet.path.name} holds only a sample of a bot's answers."
     return Evidence({int(counts.min()), int(counts.max())}, varied, {note})
