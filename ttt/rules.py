@@ -138,16 +138,17 @@ class Combined:
     def __call__(self, at: Positions) -> Array:
         return _offer(self, at)[0]
 
-    def __iter__(self) -> Iterator[Rule]:
+    def within(self) -> Iterator[Rule]:
         """Itself, and every rule inside it."""
         yield self
         for rule in self.parts:
-            yield from rule if isinstance(rule, Combined) else [rule]
+            yield from rule.within() if isinstance(rule, Combined) else [rule]
 
     def decide(self, at: Positions) -> Array:
         """As a player's last word: no move where there is any chance of having none."""
         # With no rule left to pass a turn on to, each `sometimes` falls back on its `otherwise`.
-        spare = [r.parts[1] for r in self if isinstance(r, Combined) and r.chance is not None]
+        combined = (rule for rule in self.within() if isinstance(rule, Combined))
+        spare = [rule.parts[1] for rule in combined if rule.chance is not None]
         chances, passed = _offer(Combined((*self.parts, *spare)), at)
         chances[passed > 0] = 0
         return chances

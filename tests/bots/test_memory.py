@@ -4,6 +4,7 @@ import pytest
 from sample_bots import AS_FLAT, SOUND, brain
 
 import ttt
+from ttt.adapters.evidence import question
 
 REMEMBERS = "on what it was asked before"
 
@@ -180,3 +181,38 @@ def test_a_fault_deep_in_a_game_is_the_bots_own(bot):
 def test_a_sound_bot_is_asked_twenty_times(bot):
     verdict = ttt.audit(bot(SOUND, samples=20)).verdict
     assert verdict == "unbeatable if it always answers as it did (asked 20 times)"
+
+
+def test_a_learner_that_changes_while_its_file_loads_is_judged_as_it_ends(write):
+    source = """
+import ttt
+values = ttt.solve().scores(ttt.solve().unfinished()).astype(float)
+learner = ttt.Player.from_values(values)
+assert ttt.audit(learner).unbeatable
+values[:] = 0
+choose = learner.frozen().moves
+"""
+    assert not ttt.audit(f"{write(source, 'bot.py')}:choose", "X").unbeatable
+
+
+def test_dice_that_are_imported_in_mid_move_are_no_proof(bot):
+    source = """
+def move(b, me):
+    if b.count('.') == 7:
+        import numpy as np
+        np.random.rand()
+    return {sound(b, me): 1}
+"""
+    with question() as found:
+        bot(source).moves("XO.......")
+    assert found.asked == {20}
+
+
+def test_a_player_inside_a_file_is_asked_afresh_each_time(write):
+    source = """
+import itertools, ttt
+calls = itertools.count()
+inner = ttt.player(lambda b: b.empty_cells[next(calls) % 2], samples=1)
+def choose(board): return min(inner.moves(board))
+"""
+    assert ttt.player(f"{write(source, 'bot.py')}:choose").moves("XO.......") == {2: 0.5, 3: 0.5}

@@ -188,3 +188,15 @@ def test_the_limit_is_for_each_move_and_not_for_each_request(write):
     slow = "import time\ndef move(b, me): return time.sleep(0.05) or b.index('.')"
     bot = ttt.player(write(slow, "bot.py"), **AS_FLAT, timeout=1, samples=30)
     assert bot.moves("XO.......") == {2: 1}
+
+
+def test_a_command_that_dies_on_one_board_is_blamed_for_that_one_alone():
+    program = (
+        "import sys\nfor line in sys.stdin: print(line.index('.') // (line[:9] != 'XOX.O..X.'))"
+    )
+    bot, positions = ttt.player(run=[sys.executable, "-S", "-c", program], samples=1), ttt.solve().unfinished()  # fmt: skip
+    boards = [board for board in positions if len(board.empty_cells) == 4]
+    with pytest.raises(ValueError, match=r"exit code 1 on XOX\.O\.\.X\.,"):
+        bot.probabilities(ttt.Positions.of(boards))
+    others = ttt.Positions.of([board for board in boards if str(board) != "XOX.O..X."])
+    assert bot.frozen(side="O").probabilities(others).any(axis=1).all()

@@ -24,13 +24,14 @@ T = TypeVar("T")
 class Dice:
     """Random generators that a bot might draw from: Python's or NumPy's, modules or objects."""
 
-    def __init__(self, generators: Iterable[Any]) -> None:
-        self._generators = list(generators)
-        self.states = [hash(_state(generator)) for generator in self._generators]
+    def __init__(self, generators: Callable[[], Iterable[Any]]) -> None:
+        self._generators = generators  # Listed at each look: a bot may import NumPy in mid-move.
+        self.states: list[int] = []
+        self.rolled()
 
     def rolled(self) -> bool:
         """Whether any has changed since we last looked."""
-        before, self.states = self.states, Dice(self._generators).states
+        before, self.states = self.states, [hash(_state(one)) for one in self._generators()]
         return before != self.states
 
 

@@ -81,8 +81,7 @@ class Bot:
     ) -> tuple[Array, Evidence]:
         """The mean of its answers on a board, and what that rests on."""
         found = evidence_for(tally, believed, self.claim)
-        if len(tally) == 2:  # 4 is the same answer as {4: 1}.
-            found.varied = len(set(map(shares, tally))) == 2
+        found.varied = len(set(map(shares, tally))) > 1  # 4 is the same answer as {4: 1}.
         return mean_of(tally, board.game), found
 
     def trials(self) -> Mapping[str, Any]:
@@ -126,7 +125,7 @@ def mean_of(tally: Mapping[Answer, int], game: Game) -> Array:
 
 def global_dice() -> Dice:
     """The generators that anything in this process might draw from."""
-    return Dice([random, np.random])
+    return Dice(lambda: [random, np.random])
 
 
 def own_frames(error: BaseException) -> list[traceback.FrameSummary]:

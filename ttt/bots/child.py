@@ -12,19 +12,14 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from functools import partial
-from importlib import import_module
 from select import select
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar
 
-from ..adapters.asking import enough_from, sample
+from ..adapters.asking import Answer, enough_from, sample
 from . import sources
 from .convention import BotError, Convention
-
-if TYPE_CHECKING:
-    from .command import Command
-    from .script import Script
 
 MEMORY = 2 * 2**30
 _SPARE = 0.02
@@ -46,9 +41,12 @@ class Child:
         faulthandler.enable(self.replies)  # After a crash, its stack is our last reply.
         self.settings = settings = json.loads(self.requests.readline())
         shape, marks, *rest = settings["convention"]
-        kind = "Command" if settings["command"] else "Script"  # Only one is imported.
-        host = getattr(import_module(f".{kind.lower()}", __package__), kind)
-        self.bot: Command | Script = host(settings, Convention(shape, tuple(marks), *rest))
+        host: Any
+        if settings["command"]:  # Importing both would slow every start.
+            from .command import Command as host
+        else:
+            from .script import Script as host
+        self.bot = host(settings, Convention(shape, tuple(marks), *rest))
         self.loading, self.limit, self.alarm = False, 0.0, 0.0
         builtins.input = self._wants_input
         sys.stdin = keyboard = io.StringIO()
@@ -74,34 +72,59 @@ class Child:
             self._send(reply)
             # In a run of requests the alarm is left on. Only POSIX can wait for a pipe.
             if os.name != "posix" or not select([self.requests], [], [], _SPARE / 2)[0]:
-                faulthandler.cancel_dump_traceback_later()
-                self.alarm = 0.0
+                self._stop_alarm()
 
     def load(self, seed: int, stops: dict[str, list[int]], marks: list[Any]) -> dict[str, Any]:
         self.bot.convention = self.bot.convention._replace(marks=tuple(marks))
-        _, seconds, _ = _observed(self._in_time, partial(self.bot.load, seed, stops))
+        start = time.perf_counter()
+        self._in_time(partial(self.bot.load, seed, stops))
+        seconds = time.perf_counter() - start
         return {"seconds": seconds, "notes": self.bot.notes, "dice": self.bot.dice().states}
 
     def move(self, text: str, turn: str) -> dict[str, Any]:
-        move = _observed(self._in_time, self.bot.asking(text, turn))
+        start, rests_on = time.perf_counter(), list[Any]()
+        move = self._asking(text, turn, rests_on)(), time.perf_counter() - start, rests_on
         return {"move": move, "dice": self.bot.dice().states}
 
     def sample(self, boards: list[list[str]], deterministic: bool, **limits: Any) -> dict[str, Any]:
         """Many boards for one request, since the trip takes longer than most bots do."""
         dice, enough, found = self.bot.dice(), partial(enough_from, deterministic), []
-        for board in boards:
-            ask = partial(self._in_time, self.bot.asking(*board))
-            (tally, believed), *rest = _observed(partial(sample, **limits), ask, enough, dice)
-            found.append([list(tally.items()), believed, *rest])
+        for text, turn in boards:
+            start, rests_on = time.perf_counter(), list[Any]()
+            tally, believed = sample(self._asking(text, turn, rests_on), enough, dice, **limits)
+            found.append([list(tally.items()), believed, time.perf_counter() - start, rests_on])
             self.trail.write(b".")  # If we hang or crash, this shows on which board.
         return {"found": found}
+
+    def _asking(self, text: str, turn: str, rests_on: list[Any]) -> Callable[[], Answer]:
+        """A bot that is built on a ttt player passes on what that player's answers rest on."""
+        ask = self.bot.asking(text, turn)
+
+        def one_question() -> Answer:
+            if not (evidence := sys.modules.get("ttt.adapters.evidence")):
+                return self._in_time(ask)
+            with evidence.question() as found:
+                answer = self._in_time(ask)
+            if any(vars(found).values()) and vars(found) not in rests_on:
+                rests_on.append(vars(found))
+            return answer
+
+        return one_question
 
     def _in_time(self, work: Callable[[], T]) -> T:
         """Python's own alarm works whatever the bot is stuck in, but it is slow to set."""
         if not 0 <= self.alarm - (due := time.perf_counter() + self.limit) <= _SPARE:
             faulthandler.dump_traceback_later(self.limit + _SPARE, file=self.replies)
             self.alarm = due + _SPARE
-        return work()
+        try:
+            return work()
+        finally:
+            if self.alarm - time.perf_counter() < 2 * _SPARE:  # Or it might ring for the next.
+                self._stop_alarm()
+
+    def _stop_alarm(self) -> None:
+        faulthandler.cancel_dump_traceback_later()
+        self.alarm = 0.0
 
     def _raised(self, error: BaseException) -> dict[str, Any]:
         frames = list(traceback.walk_tb(error.__traceback__))[::-1]
@@ -156,15 +179,6 @@ def main() -> NoReturn:
         Child().serve()
     finally:
         _leave()
-
-
-def _observed(work: Callable[..., T], *arguments: Any) -> tuple[T, float, dict[str, Any]]:
-    """The result and its time. A bot built on a ttt player also passes on what that rests on."""
-    evidence, start = sys.modules.get("ttt.adapters.evidence"), time.perf_counter()
-    with evidence.question() if evidence else nullcontext() as found:
-        result = work(*arguments)
-    rests_on = {name: part for name, part in vars(found).items() if part} if found else {}
-    return result, time.perf_counter() - start, rests_on
 
 
 def _lines(frames: list[tuple[Any, int]]) -> list[tuple[str, int]]:

@@ -45,7 +45,7 @@ class Command:
         return lambda: read(self._move(question), None)
 
     def dice(self) -> Dice:
-        return Dice([])
+        return Dice(list)
 
     def _move(self, question: str) -> Any:
         with suppress(OSError):  # It has stopped, as we are about to find.
@@ -62,6 +62,7 @@ class Command:
         self._drain.join(1)
         said = "\n".join(last.rstrip()[:200] for last in [line, *self._errors] if last.strip())
         remedy = f"Its last words:\n{said}" if said else "It must answer with a cell on a line."
+        self.load()  # Or the next board would be blamed as well.
         raise BotError(f"stopped with exit code {code}", remedy)
 
     def _reply(self, number: str, col: str, letter: str, rank: str) -> Any:

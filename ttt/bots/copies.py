@@ -184,10 +184,8 @@ class Copy:
             reply := self._process.request(task, self.source.timeout, moves, **arguments)
         ):
             remedy = "\n".join([self._remedy(reply, False), self.source.asked, *self.notes])
-            kind, board = (
-                TooSlowError if reply.get("hung") else NoMoveError,
-                about[: reply["done"] + 1][-1],
-            )
+            kind = TooSlowError if reply.get("hung") else NoMoveError
+            board = about[min(reply["done"], len(about) - 1)]
             raise kind(self.source.name, board, _fault(reply), remedy.strip())
         return reply
 
@@ -226,9 +224,12 @@ def words(command: str | Sequence[str]) -> list[str]:
     return found
 
 
-def _evidence(parts: dict[str, Any]) -> Evidence:
-    sets: Any = {name: set(p) if isinstance(p, list) else p for name, p in parts.items()}
-    return Evidence(**sets)
+def _evidence(reported: list[dict[str, Any]]) -> Evidence:
+    found = Evidence()
+    for parts in reported:
+        sets: Any = {name: set(p) if isinstance(p, list) else p for name, p in parts.items()}
+        found.add(Evidence(**sets))
+    return found
 
 
 def _fault(reply: dict[str, Any]) -> str:

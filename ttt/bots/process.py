@@ -62,9 +62,9 @@ class Process:
         try:
             start = seen = self._boards_done()
             self._send([task, limit, arguments])
-            while (line := self._line(limit * moves + _GRACE)) is None:
-                if seen == (seen := self._boards_done()):
-                    break
+            patience = limit * moves + _GRACE
+            while (line := self._line(patience)) is None and self._boards_done() > seen:
+                seen = self._boards_done()
             done = self._boards_done() - start
             reply = json.loads(line) if line and line[:1] == b"{" else self._lost(line, limit)
         except BaseException:

@@ -94,7 +94,7 @@ class Script:
         return ask
 
     def dice(self) -> Dice:
-        return Dice(self._all_generators())
+        return Dice(self._all_generators)
 
     def _functions(self) -> str:
         own = [name for name, f in self.names.items() if getattr(f, "__module__", 0) == "_bot"]

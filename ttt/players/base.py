@@ -45,7 +45,7 @@ class Player:
         listed = Combined(rules)
         unknown = [
             getattr(rule, "__name__", "a rule")
-            for rule in listed
+            for rule in listed.within()
             if not (isinstance(rule, Combined) or is_ours(rule))
             and getattr(rule, "__func__", None) is not cls.probabilities  # It reports for itself.
         ]
