@@ -216,6 +216,7 @@ def test_moves_that_give_way_to_xs_version_are_counted(write):
         (ttt.read_games, "game,moves\n1,4\n1,0\n1,8", "a move on each row"),
         (ttt.read_games, "game,player,move\n1,O,4\n1,X,0\n1,0,8", "line 4: 'player' must be X or O"),
         (ttt.read_games, "game,ply,move\n1,3,8\n1,,0\n1,1,4", "line 3: 'ply' must be"),
+        (ttt.read_games, "game,ply,move\n1,1,4\n1,2,0\n1,3,8\n2,1,0\n2,3,4", "line 5: A move is missing"),
         (ttt.read_games, "game,move\n1,4,0,8,2", "line 2: more fields"),
         (ttt.read_games, "move1,move2\n4,0\n4,0,8", "line 3: more fields"),
         (ttt.read_games, "first_move,move2,move3\n4,0,8", "no column holds move 1"),
@@ -239,6 +240,8 @@ def test_what_would_be_misread_is_asked_about(read, text, asks, write):
         ("id,episode,move\n1,1,4\n2,1,0\n3,1,8", [[4, 0, 8]]),
         ("Game,Move #,Cell\n1,3,8\n1,2,0\n1,1,4", [[4, 0, 8]]),
         ("game,ply,player,move\n1,1,X,4\n1,2,O,0\n1,,,", [[4, 0]]),
+        ("game,ply,move\n1,1,4\n1,2,0\n1,3,8\n2,4,0\n2,5,1", [[4, 0, 8], [0, 1]]),
+        ("game,turn,move\n1,1,4\n1,1,0\n1,2,8", [[4, 0, 8]]),
         ("moves\n0 8\n0 1\n4 0 8", [[0, 8], [0, 1], [4, 0, 8]]),
     ],
 )

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,7 @@ from ttt.support.notation import plain
 
 _TOO_LONG = "more fields than the header has. Name each one, or put a list of moves in quotes."
 _FIRST = ("first", "starter", "firstplayer", "startingplayer")
-_NUMBER = "[0-9]{1,9}"
+_NUMBER, _LAST = "[0-9]{1,9}", 10**9
 _WORD = re.compile(r"[^][(){}'\"\s,;]+")
 _JOINED = re.compile(r"\w+(( ?)(?:-+>|[-–—>→/|:])\2)\w+(?:\1\w+)*")
 _SEVERAL = re.compile(r"\A(?! *\d[-:/]\d *\Z)(?s:.*?)\d\W++\w?\d")
@@ -150,18 +149,20 @@ def _one_on_each_row(sheet: Sheet, move: list[int]) -> Lists:
     of_row = game_numbers(sheet, ids := sheet.column(*ID))
     if of_row[-1] + 1 == len(of_row) > 2 and ids == sheet.column("id"):
         raise sheet.error("'id' differs on every row. Call the column that names the game 'game'.")
-    place = remembered(lambda f: int(plain(f[0])) if re.fullmatch(_NUMBER, plain(f[0])) else 10**9)
-    rows = np.lexsort((np.fromiter(map(place, sheet.fields(order)), np.int32), of_row))
+    place = remembered(lambda f: int(plain(f[0])) if re.fullmatch(_NUMBER, plain(f[0])) else _LAST)
+    places = np.fromiter(map(place, sheet.fields(order)), np.int32)
+    rows = np.lexsort((places, of_row))
     moves, movers, winners = (
         sheet.texts(*columns)[rows]
         for columns in (move, [first if turn is None else turn], [winner])
     )
     bounds = np.append(0, np.bincount(of_row).cumsum())
+    gaps = np.zeros(len(bounds), bool) if order is None else _gaps(places[rows], bounds)
 
     def written() -> Iterator[tuple[str, ...]]:
-        for a, b in pairwise(map(int, bounds)):
+        for a, b, gapped in zip(map(int, bounds), map(int, bounds[1:]), gaps, strict=False):
             began = movers[a] if turn is None else "".join(movers[a:b])
-            yield began, winners[b - 1] or winners[a], *moves[a:b]
+            yield began, winners[b - 1] or winners[a], *(() if gapped else moves[a:b])
 
     if len(bounds) > 2 and all(_counts_up(fields[2:]) for fields in written()):
         raise sheet.error("'move' seems to count the moves. Add a column 'cell' that names them.")
@@ -173,6 +174,13 @@ def _one_on_each_row(sheet: Sheet, move: list[int]) -> Lists:
         "winner": [winner],
     }
     return Lists(written, list, roles, in_pairs(sheet, move), of_row)
+
+
+def _gaps(places: Array, bounds: Array) -> Array:
+    """Which games skip a number, where nearly all count their moves from the same one."""
+    starts = places - (np.arange(len(places)) - bounds[:-1].repeat(np.diff(bounds)))
+    odd = (starts > np.median(starts)) & (places != _LAST)
+    return np.logical_or.reduceat(odd, bounds[:-1]) & (odd.mean() <= 0.2)
 
 
 def _counts_up(words: Sequence[str]) -> bool:
