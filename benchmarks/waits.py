@@ -135,8 +135,9 @@ def reading(folder: Path) -> Iterator[Row]:
     taken, peak = alone(f"ttt.read_games({str(path)!r})")
     yield "Read a million games", f"{taken:.1f} s, {peak:,.0f} MB", "2,000 MB", peak < 2000
     path.write_text("\n".join(["moves", *games * 20]))
-    taken = command("study", 7, "-p", "games", path, "--out", folder / "reports")
-    yield "Notebook 7 on 100,000 games", f"{taken:.1f} s", "10 s", taken < 10
+    runs = [command("study", 7, "-p", "games", path, "--out", folder / str(n)) for n in range(5)]
+    measured = f"{min(runs):.1f} to {max(runs):.1f} s"
+    yield "Notebook 7 on 100,000 games", measured, "10 s", max(runs) < 10
     ttt.read_games(path)[["game", "board", "move"]].to_csv(path, index=False)
     taken = alone(f"ttt.read_games({str(path)!r})")[0]
     yield "Read 100,000 games, a move on each row", f"{taken:.1f} s", "10 s", taken < 10

@@ -153,10 +153,10 @@ def _built_in(name: str, game: Game, chance: float) -> Player:
             warnings.warn(note, stacklevel=3)
             found.notes.add(note)
             break
-    return Player(name, game, Table(_shipped_table(shipped), found))
+    return Player(name, game, Table(shipped_table(shipped), found))
 
 
-def _shipped_table(path: Path) -> np.ndarray:
+def shipped_table(path: Path) -> np.ndarray:
     """Our own files need none of the care, or the time, that other people's get."""
     fields = path.read_text("ascii").replace("\n", ",").split(",")[6:-1]
     marks = np.frombuffer("".join(fields[::6]).encode(), "S1").reshape(-1, STANDARD.n_cells)

@@ -84,6 +84,8 @@ def _words(text: str, pairs: bool = False) -> list[str]:
     """The moves in a list."""
     if pairs:
         return re.findall(r"\b\w+ *, *\w+|[^][()\s,;]+", text)
+    if text.replace(" ", "").isalnum():  # By far the commonest.
+        return text.split()
     if joined := _JOINED.fullmatch(text.strip()):
         return joined[0].split(joined[1])
     return [text] if text.count("(") + text.count("[") > 1 else _WORD.findall(text)

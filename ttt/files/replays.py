@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -56,12 +56,17 @@ def read_lists(sheet: Sheet, options: Options) -> Games:
         cells = list(map(read_cell, lists.words(fields[2:])))
         return movers[0], _replay(starts[movers[0]], cells, fields[1].strip().upper())
 
-    def read(first: int) -> Reading:
+    @cache
+    def read(first: int, games: int | None = None) -> Reading:
         replay = partial(replayed, cell_reader(game, first, lists.pairs))
         record = np.dtype([("turn", "S1"), ("cells", f"S{game.n_cells}")])
-        return read_each(replay, lists.written(), record, lines, first_cell=first)
+        return read_each(replay, lists.written(), record, lines[:games], first_cell=first)
 
-    reading = settle(sheet, [read(first) for first in options.first_cells])
+    # Beside a reading with no fault, one that has an early fault cannot win and needs no finishing.
+    hopeful = [first for first in options.first_cells if not read(first, 200).bad.any()]
+    settled = len(hopeful) == 1 and not read(hopeful[0]).bad.any()
+    reading = settle(sheet, list(map(read, hopeful if settled else options.first_cells)))
+    read.cache_clear()
     lengths = np.strings.str_len(reading.records["cells"]).astype(np.int8)[~reading.bad]
     entries, filled = np.empty(lengths.sum(), ENTRY), 0
     for part in batches(reading.records):

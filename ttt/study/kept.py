@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from ttt.adapters.evidence import question
+from ttt.core.game import STANDARD
 from ttt.players.base import Player
 from ttt.players.tables import Table
-from ttt.roster import TRAINED, player
+from ttt.roster import TRAINED, player, shipped_table
 from ttt.support.paths import SHIPPED, digest, write_whole
 
 
@@ -40,7 +41,10 @@ class Kept:
 
     @cached_property
     def player(self) -> Player:
-        found = player(self.table, name=self.name)
+        if self.table.is_relative_to(SHIPPED) and self.facts.get("digest") == self.digest:
+            found = Player(self.name, STANDARD, Table(shipped_table(self.table)))
+        else:
+            found = player(self.table, name=self.name)
         assert isinstance(found.policy, Table)
         found.policy.evidence.notes.update(self.part("notes"))
         return found

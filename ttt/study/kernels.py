@@ -6,7 +6,7 @@ import os
 import sys
 import textwrap
 import time
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from subprocess import DEVNULL
@@ -30,11 +30,20 @@ from ttt.support.progress import TERMINAL
 _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
+_LAUNCH = """import sys, threading
+sys.modules["debugpy"] = None  # Nobody will use the debugger, which is a third of the start-up.
+from ipykernel import iostream, kernelapp
+
+# The control thread prints nothing. Yet its last flush races with the shutdown, and if it loses,
+# the kernel hangs until it is killed.
+def flush(stream, usual=iostream.OutStream.flush, thread=threading.current_thread):
+    if thread().name != "Control":
+        usual(stream)
+
+iostream.OutStream.flush = flush
+kernelapp.launch_new_instance()"""
 _KERNEL = [
-    *(sys.executable, "-P", "-c"),
-    # Nobody will use the debugger, which is a third of a kernel's start-up.
-    "import sys; sys.modules['debugpy'] = None; import ipykernel.kernelapp as app; "
-    "app.launch_new_instance()",
+    *(sys.executable, "-P", "-c", _LAUNCH),
     *("-f", "{connection_file}"),
     "--InteractiveShellApp.ignore_cwd=True",  # A user's random.py must not shadow the real one.
     "--IPKernelApp.capture_fd_output=False",
@@ -54,7 +63,7 @@ class _Literals(PythonTranslator):
 
 
 def execute_all(
-    steps: Sequence[Step], settings: Mapping[str, Any], stage: Path
+    steps: Sequence[Step], settings: Mapping[str, Any], stage: Path, meanwhile: Callable[[], object]
 ) -> Generator[tuple[str, Any], None, None]:
     """Each notebook with its name, as it finishes. Closing this stops those still running."""
     for library in ("papermill", "traitlets"):
@@ -74,6 +83,7 @@ def execute_all(
     with ThreadPoolExecutor(jobs) as threads:
         try:
             start_more()
+            meanwhile()
             while running:
                 done = wait(running, 0.1, FIRST_COMPLETED).done
                 interrupts.check()

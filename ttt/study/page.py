@@ -12,6 +12,7 @@ from typing import Any
 from markupsafe import Markup
 from nbconvert import HTMLExporter
 from nbconvert.filters import markdown2html_mistune
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from ttt.study.results import NOTE
 from ttt.support.paths import PACKAGE
@@ -96,6 +97,11 @@ class Page:
 
     def _notes(self) -> Iterator[Any]:
         return (out.data[NOTE] for out in self._outputs() if NOTE in out.get("data", ()))
+
+
+def warm_up() -> None:
+    """The first page takes far longer than the rest, so make one while the notebooks run."""
+    Page.of("", new_notebook(cells=[new_markdown_cell("a"), new_code_cell("a")]))
 
 
 def _quoted(word: str) -> str:

@@ -54,7 +54,8 @@ class Run:
     def save(self, table: "pd.DataFrame", name: str) -> None:
         """Write a table as CSV, with any text that a spreadsheet would run made harmless."""
         safe = table.map(results.as_text).rename(columns=results.as_text)
-        write_whole(self.path(name), safe.to_csv(index=False, lineterminator="\n"))
+        text = safe.to_csv(index=False, lineterminator="\n", chunksize=100_000)
+        write_whole(self.path(name), text)
 
     def shipped(self, name: str) -> Path:
         """A file in the project's own data/."""

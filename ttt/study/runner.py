@@ -15,7 +15,7 @@ from joblib import cpu_count
 from ttt.study import interrupts
 from ttt.study.folder import publish, require_ours, taken
 from ttt.study.kernels import NotebookError, execute_all
-from ttt.study.page import Page
+from ttt.study.page import Page, warm_up
 from ttt.study.pages import render_site, staged
 from ttt.study.run import Run
 from ttt.study.schedule import longest_first
@@ -64,7 +64,7 @@ def run_study(names: Sequence[str], options: Run, typed: Mapping[str, str]) -> P
         with taken(out):  # The notebooks must not read what a killed run left half published.
             pass
         try:
-            with closing(execute_all(steps, settings, stage)) as executed:
+            with closing(execute_all(steps, settings, stage, meanwhile=warm_up)) as executed:
                 for name, notebook in executed:
                     pages.append(staged(name, notebook, stage))
             with taken(out):
