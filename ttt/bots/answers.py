@@ -74,10 +74,8 @@ class Answers:
             return True
         try:
             with self.source.copy(self._question) as copy:
-                replies, notes = (
-                    copy.sample(boards, bot.deterministic, bot.samples, patience),
-                    copy.notes,
-                )
+                replies = copy.sample(boards, bot.deterministic, bot.samples, patience)
+                notes = copy.notes
         except NoMoveError as fault:
             self.known[fault.args[1]] = fault.with_traceback(None)
             return False
