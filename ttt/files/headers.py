@@ -19,9 +19,10 @@ ORDER = ("movenumber", "moveno", "movenum", "number", "ply", "step", "turn")
 MARKS = {*LETTERS, "-1", "0", "1", "2"}
 LIST = re.compile(r"\W*[a-p]?\d\d?(?:[ ,;>-]+[a-p]?\d\d?){2,}\W*")
 _DASHES = r"[-–—=_:~+ ]"
+_TO = r"(?:-|–|\.\.|/)"
 _UNIT = re.compile(
-    rf"{_DASHES}*|[(\[]?(?:[%#]|(?:0|1)(?:-|–|\.\.|/)[189]|x/o|text|str(?:ing)?|int(?:eger)?|float|number|index"
-    r"|cell|count|m?s|sec(?:ond)?s?|min)[)\]]?|[(\[][a-z /]{0,20}[a-z]{2}[a-z /]{0,20}[)\]]"
+    rf"{_DASHES}*|[(\[]?(?:[%#]|0{_TO}[18]|1{_TO}9|x/o|text|str(?:ing)?|int(?:eger)?|float|number"
+    r"|index|cell|count|m?s|sec(?:ond)?s?|min)[)\]]?|[(\[][a-z /]{0,20}[a-z]{2}[a-z /]{0,20}[)\]]"
 )
 
 
