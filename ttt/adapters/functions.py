@@ -114,6 +114,11 @@ def shares(given: Answer) -> tuple[tuple[int, float], ...]:
     return ((given, 1.0),) if isinstance(given, int) else given
 
 
+def offered(given: Answer) -> tuple[int, ...]:
+    """Those cells alone, in order."""
+    return tuple(cell for cell, _ in shares(given))
+
+
 def mean_of(tally: Mapping[Answer, int], game: Game) -> Array:
     """Answers that came so many times each, as a chance for every cell."""
     chances, calls = [0.0] * game.n_cells, sum(tally.values())

@@ -6,7 +6,7 @@ from functools import partial
 
 from ttt.adapters.asking import PATIENCE
 from ttt.adapters.evidence import Evidence
-from ttt.adapters.functions import Bot, NoMoveError, shares
+from ttt.adapters.functions import Bot, NoMoveError, offered
 from ttt.bots.copies import Source
 from ttt.bots.threads import CORES, together
 from ttt.core.board import Board
@@ -54,7 +54,7 @@ class Answers:
         """Whether it plays this cell when it is asked some more."""
         with suppress(NoMoveError), self.source.copy(self._question) as copy:
             [more] = copy.sample([board], False, None, PATIENCE)
-            return any(cell in dict(shares(given)) for given in more.tally)
+            return any(cell in offered(given) for given in more.tally)
         return False
 
     def admit(self, board: Board, cell: int) -> None:

@@ -180,9 +180,8 @@ class Copy:
 
     def _ask(self, task: str, about: list[Board], moves: int, **arguments: Any) -> dict[str, Any]:
         assert self._process
-        if "fault" in (
-            reply := self._process.request(task, self.source.timeout, moves, **arguments)
-        ):
+        reply = self._process.request(task, self.source.timeout, moves, **arguments)
+        if "fault" in reply:
             remedy = "\n".join([self._remedy(reply, False), self.source.asked, *self.notes])
             kind = TooSlowError if reply.get("hung") else NoMoveError
             board = about[min(reply["done"], len(about) - 1)]

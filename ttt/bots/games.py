@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from ttt.adapters.asking import Answer
 from ttt.adapters.evidence import Evidence, question
-from ttt.adapters.functions import NoMoveError, answer, mean_of, shares
+from ttt.adapters.functions import NoMoveError, answer, mean_of, offered, shares
 from ttt.bots.copies import Copy, Source
 from ttt.core.board import Board
 from ttt.core.game import Array
@@ -105,7 +105,7 @@ class Games:
             turn.dice.add(moved)
         self.stated &= not isinstance(given, int)
         self.rolled |= bool(moved)
-        return tuple(cell for cell, _ in shares(given))
+        return offered(given)
 
     def play_while(self, wanted: Callable[[], bool]) -> None:
         """Play new games until none is left, the bot fails, or no more are wanted."""

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from ttt.adapters.evidence import Evidence, memory_of, report
-from ttt.adapters.functions import Bot, Function, NoMoveError, answer, shares
+from ttt.adapters.evidence import memory_of, report
+from ttt.adapters.functions import Bot, Function, NoMoveError, answer, offered
 from ttt.bots import CODE
 from ttt.bots.answers import Answers
 from ttt.bots.convention import Convention
@@ -43,13 +43,12 @@ class Program(Bot):
                 trial.open(first)
             if own and not trial.doubt:
                 trial.answers.learn(own)
-        chances, rests_on = np.zeros(positions.empty.shape), Evidence()
+        chances = np.zeros(positions.empty.shape)
         for row, board in enumerate(boards):
             chances[row], found = trials[board.to_move].chances(board)
-            rests_on.add(found)
+            report(found)
         for seat in {board.to_move for board in boards}:
-            rests_on.add(trials[seat].caveats)
-        report(rests_on)
+            report(trials[seat].caveats)
         return chances
 
     def for_one_game(self, seed: int | None = None) -> AbstractContextManager[Function]:
@@ -72,7 +71,7 @@ class Program(Bot):
             if board.is_over:
                 return board.winner not in (None, seat)
             own = board.to_move == seat
-            cells = dict(shares(answer(copy, self.name, board))) if own else board.empty_cells
+            cells = offered(answer(copy, self.name, board)) if own else board.empty_cells
             return any(can_lose(board.play(cell)) for cell in cells)
 
         with suppress(NoMoveError), source.copy() as copy:

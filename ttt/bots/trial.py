@@ -57,7 +57,7 @@ class Trial:
         if turns := self._played.get(board):
             seen = {answer for turn in turns for answer in turn.answers}
             asked = {sum(turn.answers.total() for turn in turns)}
-            mean = np.sum([turn.chances for turn in turns], axis=0) / len(turns)
+            mean = np.mean([turn.chances for turn in turns], axis=0)
             return mean, Evidence(asked, len(seen) > 1)
         known = self.answers[board]
         if not isinstance(known, NoMoveError):

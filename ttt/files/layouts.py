@@ -4,15 +4,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from ttt.files.headers import (
-    ADVICE,
-    BOARD,
-    INDEXES,
-    MARKS,
-    TURN,
-    by_cell,
-    is_board,
-)
+from ttt.files.headers import ADVICE, BOARD, INDEXES, MARKS, TURN, by_cell, is_board
 from ttt.files.move_columns import is_cell_like, named_move, other_move, shows_the_move, words_in
 from ttt.files.options import Options
 from ttt.files.rows import Layout

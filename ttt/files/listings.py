@@ -75,12 +75,13 @@ def _stem(sheet: Sheet, columns: list[int]) -> str:
 def _with_numbers(sheet: Sheet, layout: Layout, values: bool | None) -> Layout:
     """Choose between a column of moves and a set of numbers for each cell, or between two sets."""
     blocks = number_blocks(sheet, layout) if sheet.header else []
-    if layout.move and values is None and all(_stem(sheet, b) not in CHANCES for b in blocks):
+    if values is not None:
+        wanted = VALUES if values else CHANCES
+        blocks = [block for block in blocks if _stem(sheet, block) in wanted] or blocks
+    elif layout.move and all(_stem(sheet, block) not in CHANCES for block in blocks):
         return layout
-    rivals = [b[0] for b in blocks] + (layout.move[:1] if values is None else [])
-    if values is not None and len(blocks) > 1:
-        blocks = [b for b in blocks if _stem(sheet, b) in (VALUES if values else CHANCES)] or blocks
-    if len(blocks if values is not None else rivals) > 1:
+    rivals = [block[0] for block in blocks] + (layout.move[:1] if values is None else [])
+    if len(rivals) > 1:
         raise sheet.error(
             f"does it play by {' or by '.join(map(sheet.label, rivals))}? Remove the others, "
             "or pass values=True (--values) for values or values=False (--weights) for chances."

@@ -63,7 +63,8 @@ def read_lists(sheet: Sheet, options: Options) -> Games:
         return read_each(replay, lists.written(), record, lines[:games], first_cell=first)
 
     # Beside a reading with no fault, one that has an early fault cannot win and needs no finishing.
-    hopeful = [first for first in options.first_cells if not read(first, 200).bad.any()]
+    early = len(sheet.first_rows)
+    hopeful = [first for first in options.first_cells if not read(first, early).bad.any()]
     settled = len(hopeful) == 1 and not read(hopeful[0]).bad.any()
     reading = settle(sheet, list(map(read, hopeful if settled else options.first_cells)))
     read.cache_clear()

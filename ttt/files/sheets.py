@@ -59,7 +59,9 @@ class Sheet:
     @property
     def head(self) -> "Sheet":
         """Those rows alone, to try a layout on."""
-        return replace(self, rows=self.first_rows.__iter__, lines=self.lines[:200])
+        return replace(
+            self, rows=self.first_rows.__iter__, lines=self.lines[: len(self.first_rows)]
+        )
 
     @cached_property
     def width(self) -> int:

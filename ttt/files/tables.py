@@ -87,10 +87,8 @@ class _Moves:
             raise listing.sheet.error("every number is blank.")
         self.numbers = _numbers(listing.sheet, listing.column, 0 if listing.is_learner else np.nan)
         self.numbers[~self.moved] = 0
-        ids, by_o = (
-            position_ids(self.entries, self.game),
-            o_began(self.entries[self.legal], self.game),
-        )
+        ids = position_ids(self.entries, self.game)
+        by_o = o_began(self.entries[self.legal], self.game)
         self.at, self.o_began = graph_of(self.game).everywhere, by_o.any()
         self.taken = ~self.legal & (ids < len(self.at))
         self.used = self.legal.copy()
@@ -113,11 +111,10 @@ class _Moves:
             tops = (weights == 0) | (weights == weights.max(axis=1, keepdims=True))
             if tops.all() and not self.listing.beside_moves:  # It makes no difference.
                 return True
+        remarks = " If they are only remarks, remove their column." * self.listing.beside_moves
         raise self.listing.sheet.error(
-            f"the file does not settle what its numbers are. {_AS_VALUES} "
-            "If they are chances, or in proportion to chances, pass values=False (--weights)."
-            + " If they are only remarks, remove their column."
-            * self.listing.beside_moves
+            f"the file does not settle what its numbers are. {_AS_VALUES} If they are chances, "
+            f"or in proportion to chances, pass values=False (--weights).{remarks}"
         )
 
     def as_values(self) -> Table:
@@ -183,21 +180,22 @@ def _numbers(sheet: Sheet, column: int | None, blank: float) -> Array:
     """A column's numbers, with NaN for whatever is not one. With no column, ones."""
 
     @remembered
-    def number(fields: tuple[str, ...]) -> float:
-        text = fields[0].strip().replace(",", ".").replace("\N{MINUS SIGN}", "-")
+    def read(fields: tuple[str, ...]) -> tuple[float, bool, bool]:
+        [written] = fields
+        text = written.strip().replace(",", ".").replace("\N{MINUS SIGN}", "-")
         try:
-            return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+            number = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
         except ValueError:
-            return np.nan if text else blank
+            number = np.nan if text else blank
+        return number, "," in written, bool(_GROUPED.fullmatch(written))
 
     if column is None:
         return np.ones(len(sheet.lines))
-    kind = remembered(lambda fields: 2 if _GROUPED.fullmatch(fields[0]) else "," in fields[0])
-    kinds = np.fromiter(map(kind, sheet.fields(column)), np.int8, len(sheet.lines))
-    numbers = np.fromiter(map(number, sheet.fields(column)), float, len(sheet.lines))
-    if not (kinds == 1).any() and np.nan_to_num(numbers[kinds == 0]).any():
-        sheet.refuse(kinds == 2, "does the comma mark thousands, or decimals? Write 1200 or 1.2.")
-    return numbers
+    found = np.fromiter(map(read, sheet.fields(column)), "f8,?,?", len(sheet.lines))
+    numbers, has_comma, is_grouped = found["f0"], found["f1"], found["f2"]
+    if (has_comma == is_grouped).all() and np.nan_to_num(numbers[~has_comma]).any():
+        sheet.refuse(is_grouped, "does the comma mark thousands, or decimals? Write 1200 or 1.2.")
+    return numbers.copy()
 
 
 def _sampling(sheet: Sheet, table: Array) -> Evidence:

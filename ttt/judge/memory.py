@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ttt.adapters.evidence import TRUST, Evidence, question
-from ttt.adapters.functions import Bot, NoMoveError, answer, shares
+from ttt.adapters.functions import Bot, NoMoveError, answer, offered
 from ttt.core.board import Board
 from ttt.judge.worst_case import WorstCase, due, worst_case
 from ttt.players.base import Player
@@ -50,7 +50,7 @@ def _asked_again(subject: Player, bot: Bot, seat: str, lost: tuple[int, ...] | N
         if board.to_move == seat:
             with question() as before:
                 options = tuple(subject.moves(board))
-            again = tuple(cell for cell, _ in shares(answer(bot.function, bot.name, board)))
+            again = offered(answer(bot.function, bot.name, board))
             if not before.varied and again != options:
                 note = (
                     f"Asked again, {bot.name} answered otherwise on {board}: it uses chance, or it "

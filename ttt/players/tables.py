@@ -23,9 +23,8 @@ class Table:
 
     @cached_property
     def is_whole(self) -> bool:
-        return self.evidence == Evidence() and bool(
-            (self.chances @ np.ones(self.chances.shape[1])).all()
-        )
+        totals = self.chances @ np.ones(self.chances.shape[1])
+        return self.evidence == Evidence() and bool(totals.all())
 
     def rows(self, ids: Array) -> Array:
         """The probabilities in the positions with these numbers."""
