@@ -11,7 +11,7 @@ import nbformat
 
 from ttt.commands.main import _parser
 
-MODULES = ["ttt", "ttt.rules", "ttt.neural", "ttt.genetic", "ttt.show", "ttt.charts"]
+MODULES = ["ttt", "ttt.rules", "ttt.neural", "ttt.genetic", "ttt.show", "ttt.charts", "ttt.env"]
 KINDS = {"VAR_POSITIONAL": "*", "VAR_KEYWORD": "**", "KEYWORD_ONLY": ":", "POSITIONAL_ONLY": "/"}
 PROTOCOLS = ["__len__", "__iter__", "__getitem__", "_repr_html_"]
 INTERNAL = [

@@ -1,4 +1,4 @@
-"""What scripts read from release 1.1: its JSON, its CSV files and its exercises."""
+"""What scripts read from a release: its JSON, its CSV files and its exercises."""
 
 import csv
 import json
@@ -9,7 +9,7 @@ from conftest import ROOT, ttt_run
 
 import ttt
 
-V1_1 = ROOT / "tests/release/v1.1"
+V1_1, V1_2 = ROOT / "tests/release/v1.1", ROOT / "tests/release/v1.2"
 KEYS = {"name", "game", "verdict", "code", "unbeatable", "proved", "estimated", "seats", "notes", "error"}  # fmt: skip
 SEAT_KEYS = {"verdict", "worst_loss", "lost_game", "optimal", "share_of_ceiling"}
 
@@ -22,19 +22,30 @@ def test_the_keys_of_an_audit_in_json():
     assert (bad["game"], bad["code"], bad["verdict"]) == (None, 4, "broken")
 
 
-def test_marks_keep_their_columns_and_replace_a_stored_file(write, tmp_path):
+def test_an_audit_in_json_keeps_its_values():
+    stored = json.loads((V1_2 / "audit.json").read_text())
+    today = json.loads(ttt_run("audit", "expert", "--json").stdout)
+    for seat, before in stored.pop("seats").items():
+        for key, value in before.items():
+            wanted = pytest.approx(value) if isinstance(value, float) else value
+            assert today["seats"][seat][key] == wanted
+    assert {key: today[key] for key in stored} == stored
+
+
+@pytest.mark.parametrize("release", [V1_1, V1_2])
+def test_marks_keep_their_columns_and_replace_a_stored_file(release, write, tmp_path):
     (tmp_path / "class").mkdir()
     (tmp_path / "out").mkdir()
     write('def move(b, me): return b.index(".")', "class/first.py")
     write("def move(b, me) pass", "class/typo.py")
-    marks = write((V1_1 / "marks.csv").read_bytes(), "out/marks.csv")
+    marks = write((release / "marks.csv").read_bytes(), "out/marks.csv")
     flags = ["--call", "move(board, me)", "--board", "text", "--deterministic", "--out", "out"]
     assert ttt_run("mark", "class", *flags, cwd=tmp_path).returncode == 0
     assert ttt_run("mark", "nowhere", *flags, cwd=tmp_path).returncode == 2
 
     stored, today = (
         list(csv.DictReader(file.read_text("utf-8").splitlines()))
-        for file in (V1_1 / "marks.csv", marks)
+        for file in (release / "marks.csv", marks)
     )
     for before, now in zip(stored, today, strict=True):
         assert list(now)[: len(before)] == list(before)
@@ -48,9 +59,18 @@ def test_self_play_keeps_its_columns():
     assert set(stored.method) <= set(today.method)
 
 
-@pytest.mark.parametrize(
-    ("name", "arguments"), json.loads((V1_1 / "exercises.json").read_text()).items()
-)
+def test_the_limits_keep_their_columns_and_their_minima():
+    stored, today = (pd.read_csv(home / "limits.csv") for home in (V1_2, ROOT / "data"))
+    assert today.dtypes[: len(stored.columns)].equals(stored.dtypes)
+    minima = stored[["measure", "seat", "least"]]
+    assert len(minima.merge(today)) == len(minima)
+
+
+def exercises(release):
+    return json.loads((release / "exercises.json").read_text()).items()
+
+
+@pytest.mark.parametrize(("name", "arguments"), [*exercises(V1_1), *exercises(V1_2)])
 def test_an_exercise_keeps_its_name_and_its_arguments(name, arguments):
     checked = ttt.check(name, None, **dict.fromkeys(arguments))
     assert checked.state == "wrong" and " argument" not in checked.hint.replace("argument must", "")

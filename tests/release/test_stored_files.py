@@ -12,16 +12,19 @@ from ttt import neural
 
 pytestmark = pytest.mark.portable
 
-V1, V1_1 = ROOT / "tests/release/v1", ROOT / "tests/release/v1.1"
+V1, V1_1, V1_2 = (ROOT / "tests/release" / name for name in ("v1", "v1.1", "v1.2"))
 
 
-@pytest.mark.parametrize("name", ["beginner_2x3.csv", "kept/data/players/genetic.csv"])
-def test_a_player_table(name):
+@pytest.mark.parametrize(
+    "path", [V1 / "beginner_2x3.csv", V1 / "kept/data/players/genetic.csv", V1_2 / "novice_2x3.csv"]
+)
+def test_a_player_table(path):
     stored = {}
-    for row in csv.DictReader((V1 / name).read_text().splitlines()):
+    for row in csv.DictReader(path.read_text().splitlines()):
         stored.setdefault(row["board"], {})[int(row["move"])] = float(row["probability"])
-    player = ttt.player(V1 / name)
-    assert player.game == ttt.Game(int(row["rows"]), int(row["cols"]), int(row["k"]))
+    player = ttt.player(path)
+    rules = dict.fromkeys(row.get("rules", "").split(), True)
+    assert player.game == ttt.Game(int(row["rows"]), int(row["cols"]), int(row["k"]), **rules)
     assert {board: player.moves(board) for board in stored} == stored
 
 
@@ -41,6 +44,18 @@ def test_a_network():
             assert (network.coefs[layer] == file[f"coefs_{layer}"]).all()
             assert (network.intercepts[layer] == file[f"intercepts_{layer}"]).all()
     assert network.activation == "tanh" and ttt.audit(V1 / "network.npz").unbeatable
+
+
+def test_a_network_keeps_its_rules():
+    report = ttt.audit(V1_2 / "network.npz")
+    assert ttt.player(V1_2 / "network.npz").game == ttt.Game(gravity=True)
+    assert report.optimal == {"X": True, "O": True}
+
+
+def test_the_boards_games_keep_their_rules():
+    moves = ttt.read_games(V1_2 / "games.csv", details=True)
+    assert moves.move.tolist() == [8, 9, 4, 5, 0]
+    assert moves.result.tolist() == ["loss", "win", "loss", "win", "loss"]
 
 
 def test_the_boards_games():
