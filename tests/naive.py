@@ -148,3 +148,33 @@ def wins_against_random(player):
 
 
 CEILING = Fraction(191, 192), Fraction(866, 945)
+
+
+def depth(board, cell):
+    """How far off the end is after this move, found by playing the rest of the game perfectly."""
+    board, played = after(board, cell), 1
+    while not over(board):
+        board, played = min((after(board, c) for c in empties(board)), key=score), played + 1
+    return "1" if played <= 2 else "2" if played <= 4 else "3+"
+
+
+@cache
+def failing_moves(board):
+    """{skill: the moves that fail it}, for the skills that this board tests."""
+    worth = {cell: -score(after(board, cell)) for cell in empties(board)}
+    best, found = max(worth, key=worth.get), {}
+    for cell, got in worth.items():
+        if got < 0 <= worth[best]:
+            found.setdefault(f"avoid loss in {depth(board, cell)}", set()).add(cell)
+        if worth[best] > 0 and got < (worth[best] if depth(board, best) == "1" else 1):
+            found.setdefault(f"win in {depth(board, best)}", set()).add(cell)
+    return found
+
+
+def met(player, seat):
+    """The boards on which an opponent can make a player move."""
+    found, layer = set(), {EMPTY}
+    while layer := {board for board in layer if not over(board)}:
+        found |= {board for board in layer if turn(board) == seat}
+        layer = {after(b, c) for b in layer for c in (player(b) if b in found else empties(b))}
+    return found

@@ -16,6 +16,7 @@ from ttt.api import (
     same_answers,
     scorecard,
     simulate,
+    skills,
 )
 from ttt.core.board import Board
 from ttt.core.game import Game
@@ -43,7 +44,7 @@ __all__ = [
     "Outcomes", "Player", "Positions", "Record", "Run", "Solution", "audit", "ceiling",
     "check", "count_games", "every_game", "exploitability", "grade", "interval", "methods",
     "mistakes", "odds", "play", "player", "read_games", "read_positions", "replay", "rules",
-    "same_answers", "scorecard", "simulate", "solve",
+    "same_answers", "scorecard", "simulate", "skills", "solve",
 ]  # fmt: skip
 
 # `import ttt` loads NumPy and little else, so these wait until they are used.

@@ -9,6 +9,7 @@ from ttt.judge import exact, referee, sampling, verdicts
 from ttt.judge.exact import Outcomes
 from ttt.judge.mistakes import mistakes as find_mistakes
 from ttt.judge.referee import Human, Record
+from ttt.judge.skills import skills as count_skills
 from ttt.judge.verdicts import Audit
 from ttt.loaders.bots import hints
 from ttt.loaders.lookup import PlayerLike, player, players
@@ -100,6 +101,25 @@ def mistakes(
     player is not asked about the other positions.
     """
     return find_mistakes(player(source, game=game, side=side), side, everywhere)
+
+
+@gather_evidence()
+def skills(
+    source: PlayerLike,
+    side: str | None = None,
+    everywhere: bool = True,
+    *,
+    game: Game | None = None,
+) -> "pd.DataFrame":
+    """A row for each of six skills: the positions that it is `tested` in, and those `failed`.
+
+    A position is failed if the player has any chance of a failing move. With `everywhere=False`
+    only the positions that an opponent can bring about are counted.
+    """
+    import pandas as pd
+
+    counts = count_skills(player(source, game=game, side=side), side, everywhere)
+    return pd.DataFrame(counts.values(), index=pd.Index(counts, name="skill"))
 
 
 @gather_evidence()
