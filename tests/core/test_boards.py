@@ -148,3 +148,24 @@ def test_boards_that_are_no_longer_used_are_let_go(monkeypatch):
     gc.collect()
     assert sum(type(one) is Board and one.game is game for one in gc.get_objects()) <= 502
     assert start == Board.empty(game=game) and start.play(0) == Board.empty(game=game).play(0)
+
+
+@pytest.mark.parametrize("game", [ttt.Game(), ttt.Game(2, 4, 3), ttt.Game(gravity=True)], ids=str)
+def test_a_batch_is_turned_as_its_boards_are_and_its_moves_with_it(game):
+    at = ttt.solve(game).unfinished()[::7]
+    moves, ways = at.legal.argmax(axis=1), range(len(game.symmetries))
+    turned, turned_moves = at.orientations(moves.tolist())
+    assert list(turned) == list(at.orientations())
+    assert list(turned) == [board.orientations()[way] for way in ways for board in at]
+    after = [board.play(cell) for board, cell in zip(at, moves, strict=True)]
+    assert [board.play(cell) for board, cell in zip(turned, turned_moves, strict=True)] == [
+        board.orientations()[way] for way in ways for board in after
+    ]
+    _, scores = at.orientations(ttt.solve(game).scores(at))
+    assert (scores == ttt.solve(game).scores(turned)).all()
+
+
+@pytest.mark.parametrize("cells", [[4], [4, 9], [4, -1], [4, 0.5], ["a", "b"], 4, [[1, 1], [0, 2]]])
+def test_moves_that_do_not_fit_a_batch_are_refused(cells):
+    with pytest.raises(ValueError, match="2 moves from 0 to 8"):
+        ttt.Positions.of([".........", "X........"]).orientations(cells)

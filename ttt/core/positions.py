@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -65,6 +65,30 @@ class Positions:
     def highest(self, values: Array, among: Array | None = None) -> Array:
         """For each position, the first cell with the highest value: by default, of the legal."""
         return np.where(self.legal if among is None else among, values, -np.inf).argmax(axis=1)
+
+    def orientations(self, cells: Any = None) -> "Positions | tuple[Positions, Array]":
+        """The batch once for each of `game.symmetries`: first as it is, and repeats included.
+
+        `cells` is a move for each position, or (positions, cells) weights. If it is given, the
+        result is a pair: the positions, and the moves or weights turned with them.
+        """
+        symmetries = self.game.symmetries
+
+        def turn(grids: Array) -> Array:
+            return np.concatenate([grids[:, source] for source in symmetries])
+
+        turned = Positions(self.game, turn(self.mine), turn(self.theirs))
+        if cells is None:
+            return turned
+        cells = np.asarray(cells)
+        if cells.shape == self.mine.shape:
+            return turned, turn(cells)
+        if cells.shape != (len(self),) or not np.isin(cells, symmetries).all():
+            raise ValueError(
+                f"cells must be {len(self):,} moves from 0 to {self.game.n_cells - 1}, one for "
+                f"each position, or weights shaped {self.mine.shape}."
+            )
+        return turned, turn(cells[:, None] == np.arange(self.game.n_cells)).argmax(axis=1)
 
     def lines(self, *, mine: int | None = None, theirs: int | None = None) -> Array:
         """(positions, lines): which lines hold exactly so many marks of each side."""
