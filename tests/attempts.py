@@ -23,10 +23,12 @@ WRONG = {
         "six rules": [
             ("[*urgent, rules.stop_fork, rules.any_cell]", "loses this game"),
             ("urgent + forks + favourites", "8 rules"),
+            ("[urgent, forks]", "one flat list"),
             ("[win, block, rules.any_cell]", "win is written for one board"),
         ],
         "spoiler": [
             ("lambda at: at.through(at.lines(theirs=1))", "both counts"),
+            ("lambda at: at.through(at.lines(mine=1, theirs=0))", "none of mine run through"),
             ("lambda at: at.lines(mine=0, theirs=1)", "at.through turns lines into cells"),
             ("lambda board: cells_on_lines(board, mine=0, theirs=1)", "for one board"),
         ],

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from ttt.core.game import SEATS, Game, common_game, mark_named
+from ttt.core.game import SEATS, GameLike, common_game, given_game, mark_named
 from ttt.judge import exact, referee, sampling, verdicts
 from ttt.judge.exact import Outcomes
 from ttt.judge.mistakes import mistakes as find_mistakes
@@ -22,32 +22,36 @@ if TYPE_CHECKING:
 
 
 def play(
-    x: PlayerLike | Human, o: PlayerLike | Human, seed: int | None = 0, *, game: Game | None = None
+    x: PlayerLike | Human,
+    o: PlayerLike | Human,
+    seed: int | None = 0,
+    *,
+    game: GameLike | None = None,
 ) -> Record:
     """Referee one game. With `seed=None` it is a different game each time."""
     programs = players(*(seat for seat in (x, o) if not isinstance(seat, Human)), game=game)
-    game = common_game(game, *programs)
+    game = common_game(given_game(game), *programs)
     first, second = (seat if isinstance(seat, Human) else programs.pop(0) for seat in (x, o))
     return referee.play(first, second, seed, game)
 
 
-def every_game(source: PlayerLike, side: str, *, game: Game | None = None) -> Iterator[Record]:
+def every_game(source: PlayerLike, side: str, *, game: GameLike | None = None) -> Iterator[Record]:
     """The exhaustive opponent: every sequence of replies, against every move the player has."""
     return referee.every_game(player(source, game=game), mark_named("side", side))
 
 
-def odds(x: PlayerLike, o: PlayerLike, *, game: Game | None = None) -> Outcomes:
+def odds(x: PlayerLike, o: PlayerLike, *, game: GameLike | None = None) -> Outcomes:
     """The exact chances that x, moving first, wins, draws and loses."""
     return exact.odds(*players(x, o, game=game))
 
 
-def count_games(x: PlayerLike, o: PlayerLike, *, game: Game | None = None) -> Outcomes:
+def count_games(x: PlayerLike, o: PlayerLike, *, game: GameLike | None = None) -> Outcomes:
     """How many different games the two can play, by result for x."""
     return exact.count_games(*players(x, o, game=game))
 
 
 def simulate(
-    x: PlayerLike, o: PlayerLike, games: int = 10**6, seed: int = 0, *, game: Game | None = None
+    x: PlayerLike, o: PlayerLike, games: int = 10**6, seed: int = 0, *, game: GameLike | None = None
 ) -> Outcomes:
     """Play this many games, and count x's wins, draws and losses."""
     first, second = players(x, o, game=game)
@@ -55,7 +59,7 @@ def simulate(
 
 
 def ceiling(
-    opponent: PlayerLike = "random", *, safe: bool = True, game: Game | None = None
+    opponent: PlayerLike = "random", *, safe: bool = True, game: GameLike | None = None
 ) -> dict[str, float]:
     """The highest chance of beating this opponent, as X and as O.
 
@@ -64,13 +68,13 @@ def ceiling(
     return exact.ceiling(player(opponent, game=game), safe)
 
 
-def exploitability(source: PlayerLike, *, game: Game | None = None) -> float:
+def exploitability(source: PlayerLike, *, game: GameLike | None = None) -> float:
     """The best opponent's mean score (win 1, loss -1) over both seats. It is 0 for optimal play."""
     return exact.exploitability(player(source, game=game))
 
 
 @gather_evidence()
-def audit(source: PlayerLike, side: str | None = None, *, game: Game | None = None) -> Audit:
+def audit(source: PlayerLike, side: str | None = None, *, game: GameLike | None = None) -> Audit:
     """Try every sequence of replies against a player as it is now, in one seat or both."""
     subject = player(source, game=game, side=side)
     try:
@@ -93,7 +97,7 @@ def mistakes(
     side: str | None = None,
     *,
     everywhere: bool = True,
-    game: Game | None = None,
+    game: GameLike | None = None,
 ) -> "pd.DataFrame":
     """A row for each imperfect move: board, to_move, move, probability, grade, best, reachable.
 
@@ -109,7 +113,7 @@ def skills(
     side: str | None = None,
     everywhere: bool = True,
     *,
-    game: Game | None = None,
+    game: GameLike | None = None,
 ) -> "pd.DataFrame":
     """A row for each of six skills: the positions that it is `tested` in, and those `failed`.
 
@@ -123,7 +127,7 @@ def skills(
 
 
 @gather_evidence()
-def scorecard(*sources: PlayerLike, game: Game | None = None) -> "pd.DataFrame":
+def scorecard(*sources: PlayerLike, game: GameLike | None = None) -> "pd.DataFrame":
     """A row for each player: its exact rates against `random`, and what its audit found."""
     import pandas as pd
 

@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 
 from ttt.core.board import Board, sketch
-from ttt.core.game import STANDARD, Array, Game, seats
+from ttt.core.game import STANDARD, Array, GameLike, as_game, seats
 from ttt.core.positions import Positions
 from ttt.loaders.lookup import PlayerLike, players
 from ttt.players.base import Player
@@ -28,7 +28,7 @@ class TicTacToe(gymnasium.Env[Array, Any]):
         self,
         opponent: PlayerLike = "random",
         side: str | None = "X",
-        game: Game | None = None,
+        game: GameLike | None = None,
         render_mode: str | None = None,
     ) -> None:
         if render_mode not in (None, "ansi"):
@@ -94,7 +94,7 @@ def player(
     policy: Callable[[Array, Array], Any],
     *,
     name: str = "policy",
-    game: Game = STANDARD,
+    game: GameLike = STANDARD,
     samples: int | None = None,
     deterministic: bool = False,
 ) -> Player:
@@ -102,6 +102,7 @@ def player(
 
     `samples` and `deterministic` are as for `Player.from_function`.
     """
+    game = as_game(game)
 
     def move(board: Board) -> Any:
         answer = np.asarray(policy(_observation(board, board.to_move), _mask(board)))

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from ttt.core.arguments import whole_number
 from ttt.core.enumeration import NOWHERE, graph_of, require_small
-from ttt.core.game import STANDARD, Array, Game
+from ttt.core.game import STANDARD, Array, GameLike, as_game
 from ttt.core.positions import Positions
 from ttt.loaders.files.networks import Network
 from ttt.loaders.lookup import PlayerLike, players
@@ -127,9 +127,9 @@ def interruptible() -> Iterator[None]:
             raise
 
 
-def positions_met(moves: Array, *, game: Game = STANDARD) -> Array:
+def positions_met(moves: Array, *, game: GameLike = STANDARD) -> Array:
     """Given a move for each unfinished position, those that an opponent can lead the mover into."""
-    graph = graph_of(game)
+    graph = graph_of(as_game(game))
     [openings] = graph.children(np.array([0]))
     met, ids = np.zeros(graph.n_unfinished, bool), np.append(0, openings[openings != NOWHERE])
     while len(ids):

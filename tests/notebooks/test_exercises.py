@@ -27,6 +27,8 @@ def test_a_students_work_is_never_overwritten(write, tmp_path):
         ("a planted bug", ttt.player("expert"), "hand-written level"),
         ("a planted bug", {"XO.": 1}, "That is a dict"),
         ("a won game", ttt.Game(4, 4, 3), "12 cells"),
+        ("a won game", "3,3,3,misere", "perfect play is a draw"),
+        ("a won game", "misere", "ROWS,COLS,K"),
     ],
 )
 def test_a_broken_answer_gets_a_hint_and_no_traceback(exercise, answer, says):

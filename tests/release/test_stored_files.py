@@ -53,7 +53,7 @@ def test_a_network_keeps_its_rules():
 
 
 def test_the_boards_games_keep_their_rules():
-    moves = ttt.read_games(V1_2 / "games.csv", details=True)
+    moves = ttt.read_games(V1_2 / "games.csv", game="3,4,3,misere,gravity", details=True)
     assert moves.move.tolist() == [8, 9, 4, 5, 0]
     assert moves.result.tolist() == ["loss", "win", "loss", "win", "loss"]
 

@@ -9,7 +9,10 @@ from typing import Any, TypeAlias
 from ttt.core.game import (
     STANDARD,
     Game,
+    GameLike,
+    as_game,
     common_game,
+    given_game,
     legal_moves,
     line_worth,
     mark_named,
@@ -56,8 +59,9 @@ class Board:
         fix("is_over", self.winner is not None or not self.empty_cells)
 
     @classmethod
-    def empty(cls, *, game: Game = STANDARD, to_move: str = "X") -> "Board":
+    def empty(cls, *, game: GameLike = STANDARD, to_move: str = "X") -> "Board":
         """The board before the first move."""
+        game = as_game(game)
         mark = "X" if to_move == "X" else mark_named("to_move", to_move)
         return board_of("." * game.n_cells, mark, game)
 
@@ -66,12 +70,12 @@ class Board:
         cls,
         board: "BoardLike",
         *,
-        game: Game | None = None,
+        game: GameLike | None = None,
         to_move: str | None = None,
         marks: Marks | None = None,
     ) -> "Board":
         """Read a board from text or lists, and check that a game can reach it."""
-        game = common_game(board, game)
+        game = common_game(board, given_game(game))
         if isinstance(board, Board):
             if to_move is None:
                 return board

@@ -104,6 +104,23 @@ class Game:
         return np.array(turns(self))
 
 
+GameLike: TypeAlias = Game | str
+
+
+def as_game(game: GameLike) -> Game:
+    """Return an argument that must be a game, or its text: "3,4,3,gravity"."""
+    if isinstance(game, Game):
+        return game
+    if not isinstance(game, str):
+        raise ValueError(f'game must be a ttt.Game, or text such as "3,4,3"; got {game!r:.60}.')
+    return Game.parse(game)
+
+
+def given_game(game: GameLike | None) -> Game | None:
+    """The same, for an argument that may be left out, or left empty as in a notebook."""
+    return None if game is None or game == "" else as_game(game)
+
+
 def legal_moves(game: Game, taken: Any) -> Any:
     """The cells that may be played, given those taken. Both are bit masks, or arrays of them."""
     every_cell = 2**game.n_cells - 1

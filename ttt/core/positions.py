@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ttt.core.board import Board, BoardLike, board_of
-from ttt.core.game import SEATS, Array, Game, common_game, legal_moves
+from ttt.core.game import SEATS, Array, Game, GameLike, common_game, given_game, legal_moves
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -20,10 +20,10 @@ class Positions:
     theirs: Array
 
     @classmethod
-    def of(cls, boards: Iterable[BoardLike], *, game: Game | None = None) -> "Positions":
+    def of(cls, boards: Iterable[BoardLike], *, game: GameLike | None = None) -> "Positions":
         """These boards, each as its mover sees it."""
         boards = list(boards)
-        game = common_game(game, *boards)
+        game = common_game(given_game(game), *boards)
         parsed = [b if isinstance(b, Board) else Board.parse(b, game=game) for b in boards]
         marks = np.array([list(str(board)) for board in parsed], str).reshape(-1, game.n_cells)
         mine = marks == np.array([board.to_move for board in parsed], str)[:, None]

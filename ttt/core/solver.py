@@ -7,7 +7,7 @@ import numpy as np
 
 from ttt.core.board import Board, BoardLike, legal_cell, require_unfinished
 from ttt.core.enumeration import NOWHERE, batches, graph_of, require_small
-from ttt.core.game import STANDARD, Array, Game, common_game
+from ttt.core.game import STANDARD, Array, Game, GameLike, as_game, common_game
 from ttt.core.positions import Positions
 
 if TYPE_CHECKING:
@@ -113,18 +113,16 @@ def _solved(game: Game) -> Solution:
     return Solution(game)
 
 
-def solve(game: Game = STANDARD) -> Solution:
+def solve(game: GameLike = STANDARD) -> Solution:
     """List every position of a game and find its value under perfect play."""
-    if not isinstance(game, Game):
-        raise ValueError(f"solve takes a game, such as ttt.Game(3, 4, 3); got {game!r}.")
-    return _solved(game)
+    return _solved(as_game(game))
 
 
 def grade(
     board: BoardLike,
     cell: int | tuple[int, int],
     *,
-    game: Game | None = None,
+    game: GameLike | None = None,
     to_move: str | None = None,
 ) -> str:
     """Judge a move: "best", "slow win", "missed win", "blunder" or "already lost"."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from ttt.core.board import Board, BoardLike, require_unfinished
 from ttt.core.enumeration import NOWHERE, Graph, graph_of, require_small
-from ttt.core.game import STANDARD, Array, Game
+from ttt.core.game import STANDARD, Array, GameLike, as_game
 from ttt.core.positions import Positions
 from ttt.players.base import Player
 
@@ -22,7 +22,8 @@ class Arena:
     gravity the number of replies varies, and where there are fewer each counts for more.
     """
 
-    def __init__(self, game: Game = STANDARD) -> None:
+    def __init__(self, game: GameLike = STANDARD) -> None:
+        game = as_game(game)
         require_small(game, "Evolution")
         self.game, graph = game, graph_of(game)
         images = graph.images(graph.unfinished)

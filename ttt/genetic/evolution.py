@@ -18,7 +18,7 @@ from deap import algorithms, base, tools
 
 from ttt.core.arguments import whole_number
 from ttt.core.board import Board
-from ttt.core.game import STANDARD, Game, turns
+from ttt.core.game import STANDARD, GameLike, turns
 from ttt.genetic.arena import Arena
 from ttt.players.base import Player
 from ttt.players.progress import progress
@@ -103,7 +103,7 @@ def evolve(
     *,
     want_wins: bool = False,
     seed: int = 0,
-    game: Game = STANDARD,
+    game: GameLike = STANDARD,
     population: int = 32,
     patience: int = 50,
     generations: int = 1000,
@@ -125,7 +125,7 @@ def evolve(
     )
     if not 0 <= (flip := getattr(toolbox.mutate, "keywords", {}).get("indpb", 0)) <= 1:
         raise ValueError(f"The chance that a bit flips must be from 0 to 1; got {flip!r}.")
-    bits = (game.n_cells - 1).bit_length()
+    bits = (arena.game.n_cells - 1).bit_length()
     boards, tallies = list(arena.positions), np.zeros((len(arena) + 1, 2), int)
     strategy, history = np.zeros(len(arena), int), []
 

@@ -10,11 +10,7 @@ import numpy as np
 
 from ttt.core.board import Board, legal_cell, sketch
 from ttt.core.enumeration import fits_a_table
-from ttt.core.game import (
-    STANDARD,
-    Game,
-    coordinates,
-)
+from ttt.core.game import STANDARD, Game, GameLike, coordinates
 from ttt.core.solver import grade, solve
 from ttt.players.base import Player
 from ttt.players.protocol import Code
@@ -58,7 +54,7 @@ class Human:
             print(f"Type one of these cells: {' '.join(map(str, board.legal_cells))}")
 
 
-def replay(cells: Iterable[int], *, game: Game = STANDARD) -> Record:
+def replay(cells: Iterable[int], *, game: GameLike = STANDARD) -> Record:
     """Check a list of moves against the rules, and give its record."""
     board, played = Board.empty(game=game), []
     for move in cells:
@@ -67,7 +63,7 @@ def replay(cells: Iterable[int], *, game: Game = STANDARD) -> Record:
         except ValueError as error:
             raise ValueError(f"Move {len(played) + 1} is illegal. {error}") from None
         board = board.play(move)
-    return Record(tuple(played), board.winner, game)
+    return Record(tuple(played), board.winner, board.game)
 
 
 def play(x: Player | Human, o: Player | Human, seed: int | None, game: Game) -> Record:

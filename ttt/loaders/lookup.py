@@ -12,7 +12,7 @@ import numpy as np
 from ttt.core.arguments import yes_or_no
 from ttt.core.board import Board
 from ttt.core.enumeration import graph_of
-from ttt.core.game import STANDARD, Game, common_game
+from ttt.core.game import STANDARD, Game, GameLike, common_game, given_game
 from ttt.core.notation import Marks
 from ttt.core.positions import Positions
 from ttt.loaders.bots import CODE
@@ -64,7 +64,7 @@ PlayerLike: TypeAlias = (
 def player(
     source: PlayerLike | None = None,
     *,
-    game: Game | None = None,
+    game: GameLike | None = None,
     name: str | None = None,
     chance: float = 0.5,
     samples: int | None = None,
@@ -86,6 +86,7 @@ def player(
     A table takes the one `side` that it must cover, whether it holds `values`, and how to read it,
     as in `read_positions`.
     """
+    game = given_game(game)
     size, deterministic = game or STANDARD, yes_or_no("deterministic", deterministic)
     is_code = isinstance(source, str | os.PathLike) and CODE.fullmatch(str(source))
     is_frame = hasattr(source, "to_csv")
@@ -128,7 +129,7 @@ def player(
     return found if name is None else replace(found, name=name)
 
 
-def players(*sources: PlayerLike, game: Game | None = None) -> list[Player]:
+def players(*sources: PlayerLike, game: GameLike | None = None) -> list[Player]:
     """Players for one game. Whatever has no size of its own takes that of those beside it."""
     found: dict[int, Player] = {}
     for index, source in sorted(enumerate(sources), key=lambda pair: _when_loaded(pair[1])):

@@ -15,7 +15,7 @@ import numpy as np
 
 from ttt.core.board import Board, BoardLike, require_unfinished
 from ttt.core.enumeration import graph_of
-from ttt.core.game import STANDARD, Array, Game, common_game, seats
+from ttt.core.game import STANDARD, Array, Game, GameLike, as_game, common_game, seats
 from ttt.core.notation import Marks
 from ttt.core.positions import Positions, Rule
 from ttt.players import models
@@ -58,9 +58,9 @@ class Player:
     policy: Rule
 
     @classmethod
-    def from_rules(cls, *rules: Rule, name: str = "player", game: Game = STANDARD) -> "Player":
+    def from_rules(cls, *rules: Rule, name: str = "player", game: GameLike = STANDARD) -> "Player":
         """Follow the first rule that offers anything, picking in proportion to its weights."""
-        listed = Combined(rules)
+        listed, game = Combined(rules), as_game(game)
         others = [r for r in listed.within() if not (isinstance(r, Combined) or r in BUILT_IN)]
         # Another player's `probabilities` submits its own evidence, and needs no checking.
         unknown = [
@@ -79,7 +79,7 @@ class Player:
         function: Callable[[Board], Any],
         *,
         name: str | None = None,
-        game: Game = STANDARD,
+        game: GameLike = STANDARD,
         samples: int | None = None,
         deterministic: bool = False,
     ) -> "Player":
@@ -91,16 +91,22 @@ class Player:
         if not callable(function):
             raise ValueError(f"A bot is a function of a board; got {function!r:.60}.")
         name = name or str(getattr(function, "__name__", "bot"))
-        return cls(name, game, Bot(function, name, samples, deterministic))
+        return cls(name, as_game(game), Bot(function, name, samples, deterministic))
 
     @classmethod
-    def from_table(cls, array: Any, *, name: str = "table", game: Game = STANDARD) -> "Player":
+    def from_table(cls, array: Any, *, name: str = "table", game: GameLike = STANDARD) -> "Player":
         """Play from a copy of these probabilities: a row for each of `solve(game).unfinished()`."""
+        game = as_game(game)
         return cls(name, game, Table(as_probabilities(array, game)))
 
     @classmethod
     def from_values(
-        cls, values: Any, *, name: str = "values", game: Game = STANDARD, marks: Marks | None = None
+        cls,
+        values: Any,
+        *,
+        name: str = "values",
+        game: GameLike = STANDARD,
+        marks: Marks | None = None,
     ) -> "Player":
         """Play the legal cell with the highest value for the mover; any of them, if several tie.
 
@@ -110,16 +116,17 @@ class Player:
         """
         if callable(values) and not isinstance(values, Mapping):
             return cls.from_function(partial(best_cells, values), name=name, game=game)
+        game = as_game(game)
         return cls(name, game, Values(values, game, marks))
 
     @classmethod
     def from_model(
-        cls, classifier: Any, *, name: str | None = None, game: Game = STANDARD
+        cls, classifier: Any, *, name: str | None = None, game: GameLike = STANDARD
     ) -> "Player":
         """Play the legal cell that a fitted classifier of `neural.inputs` finds likeliest."""
         policy, name = partial(models.likeliest, classifier), name or type(classifier).__name__
         policy(Positions.of([Board.empty(game=game)]))
-        return cls(name, game, checked(policy, [name], CHECKS))
+        return cls(name, as_game(game), checked(policy, [name], CHECKS))
 
     def __repr__(self) -> str:
         return f"<Player {self.name!r}, {self.game}>"

@@ -6,7 +6,7 @@ from html import escape
 from typing import TYPE_CHECKING, Any
 
 from ttt.core.board import Board, BoardLike
-from ttt.core.game import Game
+from ttt.core.game import GameLike
 from ttt.core.picture import AMBER, DRAW, LOSS, WIN, board_image, tint
 from ttt.core.solver import solve
 from ttt.judge.referee import Record
@@ -144,7 +144,7 @@ def table(
     figure(f'<div class="scroll" tabindex="0" style="overflow-x:auto">{html}</div>', title, caption)
 
 
-def play(*opponents: PlayerLike, game: Game | None = None) -> None:
+def play(*opponents: PlayerLike, game: GameLike | None = None) -> None:
     """A board on which to play against any of these players. It needs no kernel."""
     _display("HTML", playboard(players(*opponents, game=game)))
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ttt.core.enumeration import graph_of
-from ttt.core.game import STANDARD, Array, Game, coordinates
+from ttt.core.game import STANDARD, Array, Game, GameLike, as_game, coordinates
 from ttt.core.notation import Marks, plain
 from ttt.loaders.files.columns import log_layout
 from ttt.loaders.files.csv_reader import MAX_BYTES, Input, Sheet, read_sheet, wanting
@@ -41,7 +41,7 @@ _NOTES = ("x", "o", "helped", "uid")
 def read_games(
     path: Input,
     *,
-    game: Game = STANDARD,
+    game: GameLike = STANDARD,
     first_cell: int | None = None,
     marks: Marks | None = None,
     to_move: str | None = None,
@@ -53,6 +53,7 @@ def read_games(
 
     `details` adds number (of the move), player, opponent, result (for the mover) and helped.
     """
+    game = as_game(game)
     options = Options(game, first_cell, marks, to_move, bool(skip_bad), move_column)
     attrs: dict[str, Any] = {"skipped": 0, "passed_over": 0, "repeated": 0, "columns": {}}
     moves, notes, faults = [], [], []

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ttt.core.game import STANDARD, Array, Game, common_game
+from ttt.core.game import STANDARD, Array, Game, GameLike, as_game, common_game, given_game
 from ttt.core.positions import Positions
 from ttt.players.base import Player
 from ttt.players.models import inputs
@@ -36,6 +36,7 @@ class Network:
     game: Game = STANDARD
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "game", as_game(self.game))
         if self.activation not in _ACTIVATIONS:
             raise ValueError(f"The activation must be one of {', '.join(_ACTIVATIONS)}.")
         width = 2 * self.game.n_cells
@@ -49,7 +50,7 @@ class Network:
             raise ValueError(f"The last layer must have an output for each cell of {self.game}.")
 
     @classmethod
-    def of(cls, model: Any, *, game: Game = STANDARD) -> "Network":
+    def of(cls, model: Any, *, game: GameLike = STANDARD) -> "Network":
         """A copy of a fitted MLPClassifier's weights."""
         if not hasattr(model, "coefs_"):
             raise ValueError(
@@ -57,7 +58,7 @@ class Network:
                 "any other classifier, use ttt.Player.from_model."
             )
         coefs, intercepts = (tuple(map(np.copy, w)) for w in (model.coefs_, model.intercepts_))
-        return cls(coefs, intercepts, model.activation, game)
+        return cls(coefs, intercepts, model.activation, as_game(game))
 
     def outputs(self, positions: Positions) -> Array:
         """(positions, cells): the last layer, before softmax, which would not change its order."""
@@ -83,7 +84,7 @@ class Network:
         write_whole(path, packed.getvalue())
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], *, game: Game | None = None) -> "Network":
+    def load(cls, path: str | os.PathLike[str], *, game: GameLike | None = None) -> "Network":
         """Read an npz that `save` wrote, or one laid out in the same way."""
         try:
             with zipfile.ZipFile(path) as archive:
@@ -95,7 +96,7 @@ class Network:
                     tuple(file[f"coefs_{layer}"] for layer in layers),
                     tuple(file[f"intercepts_{layer}"] for layer in layers),
                     str(file["activation"]),
-                    common_game(game, _recorded_game(file)),
+                    common_game(given_game(game), _recorded_game(file)),
                 )
         except (OSError, KeyError, TypeError, ValueError, zipfile.BadZipFile, zlib.error) as error:
             raise ValueError(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ttt.core.game import STANDARD, Array, Game, written
+from ttt.core.game import STANDARD, Array, Game, GameLike, given_game, written
 from ttt.core.notation import LETTERS, Marks, plain
 from ttt.core.solver import GRADES
 from ttt.loaders.files.columns import log_layout
@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 def read_positions(
     path: Input,
     *,
-    game: Game | None = None,
+    game: GameLike | None = None,
     first_cell: int | None = None,
     marks: Marks | None = None,
     to_move: str | None = None,
@@ -48,6 +48,7 @@ def read_positions(
     """From a file or a DataFrame: board, to_move, and move and grade (NA if there is no move)."""
     import pandas as pd
 
+    game = given_game(game)
     options = Options(game, first_cell, marks, to_move, bool(skip_bad), move_column)
     with wanting("board,to_move,move\n....X....,O,0\nO...X....,X,8", "ttt.read_positions"):
         sheet = position_sheet(path, game)

@@ -51,12 +51,16 @@ def spoiler(rule: Function) -> str | None:
             f"of each position: {at.empty.shape}. at.through turns lines into cells."
         )
     offered = (weights > 0) & at.empty
-    wrong = (offered != (at.through(at.lines(mine=0, theirs=1)) > 0)).any(axis=1)
-    for board, cells in zip(at[wrong], offered[wrong], strict=True):
-        return (
-            f"On {board}, with {board.to_move} to move, it offers {np.flatnonzero(cells).tolist()}."
-            " Give at.lines both counts: mine and theirs."
-        )
+    right = at.through(at.lines(mine=0, theirs=1)) > 0
+    if np.array_equal(offered, at.through(at.lines(theirs=1)) > 0):
+        return "That includes lines on which I have a mark too. Give at.lines both counts."
+    for board, given, wanted in zip(at, offered, right, strict=True):
+        if (given != wanted).any():
+            return (
+                f"On {board}, with {board.to_move} to move, it offers "
+                f"{np.flatnonzero(given).tolist()}. The lines with one mark of theirs and none of "
+                f"mine run through {np.flatnonzero(wanted).tolist()}."
+            )
     return None
 
 

@@ -8,7 +8,7 @@ from ttt import rules
 from ttt.api import audit, ceiling, mistakes, odds
 from ttt.core.board import Board, BoardLike
 from ttt.core.enumeration import require_small
-from ttt.core.game import Game
+from ttt.core.game import Game, GameLike, as_game
 from ttt.core.positions import Positions, Rule
 from ttt.core.solver import grade, solve
 from ttt.judge.referee import replay
@@ -22,7 +22,8 @@ from ttt.players.walk import playable_seats
 Trainer = Callable[[Any], Player]
 
 
-def a_won_game(game: Game, size: tuple[int, int, int] | None = None) -> str | None:
+def a_won_game(game: GameLike, size: tuple[int, int, int] | None = None) -> str | None:
+    game = as_game(game)
     require_small(game, "This exercise")
     if size and (game.rows, game.cols, game.k) != size:
         return "Keep the size of the board and of a line, and change only the options."
@@ -52,7 +53,8 @@ def the_mirror(choose: Callable[[Board], int]) -> str | None:
     return None
 
 
-def a_safe_game(game: Game) -> str | None:
+def a_safe_game(game: GameLike) -> str | None:
+    game = as_game(game)
     require_small(game, "This exercise")
     if min(game.rows, game.cols) < 3:
         return "Keep at least three rows and three columns."
@@ -60,6 +62,8 @@ def a_safe_game(game: Game) -> str | None:
 
 
 def six_rules(listed: Sequence[Rule]) -> str | None:
+    if not all(map(callable, listed)):
+        return "Give one flat list of rules, such as [rules.win, rules.block]. Join lists with +."
     if {rules.minimax, rules.keep_value, rules.avoid_loss} & set(listed):
         return "One of those rules looks up minimax. Use rules of thumb."
     if any(hasattr(rule, "parts") for rule in listed):
