@@ -13,7 +13,7 @@ from itertools import product
 from pathlib import Path
 
 import ttt
-from ttt.players.progress import TERMINAL
+from ttt.system.progress import TERMINAL
 
 Row = tuple[str, str, str, bool]
 """The work, what was measured, the target, and whether it was met."""

@@ -17,7 +17,7 @@ from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 from ttt import show as _show
 from ttt.core.picture import AMBER, DRAW, GREEN, INK, LOSS, PINK, WIN, svg_image
 from ttt.judge.exact import Outcomes
-from ttt.players.saving import write_whole
+from ttt.system.writing import write_whole
 
 __all__ = ["axes", "label_points", "legend", "matrix", "outcome_bars", "show", "spread"]
 

@@ -20,7 +20,7 @@ from ttt.loaders.files.networks import Network
 from ttt.loaders.lookup import PlayerLike, players
 from ttt.players.base import Player
 from ttt.players.models import inputs
-from ttt.players.progress import progress
+from ttt.system.progress import progress
 
 __all__ = ["Network", "Training", "inputs", "interruptible", "positions_met", "train"]
 

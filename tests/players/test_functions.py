@@ -86,7 +86,7 @@ def test_one_wrong_move_on_any_reachable_board_is_caught():
     ],
 )
 def test_verdicts(function, options, verdict, proved, monkeypatch):
-    monkeypatch.setattr("ttt.players.asking.time.monotonic", lambda: 0)
+    monkeypatch.setattr("ttt.asking.repeats.time.monotonic", lambda: 0)
     report = ttt.audit(Player.from_function(function, **options))
     assert (report.verdict, report.proved, report.estimated) == (verdict, proved, "vary" in verdict)
 
@@ -104,7 +104,7 @@ def test_a_bot_is_asked_no_more_than_is_needed():
 
 def test_a_slow_bot_is_asked_less_often_unless_samples_is_given(monkeypatch):
     clock = iter(range(10**9))
-    monkeypatch.setattr("ttt.players.asking.time.monotonic", lambda: next(clock))
+    monkeypatch.setattr("ttt.asking.repeats.time.monotonic", lambda: next(clock))
     assert "asked 2 times" in ttt.audit(sound, "X").verdict
     assert "asked 5 times" in ttt.audit(Player.from_function(sound, samples=5), "X").verdict
 

@@ -21,7 +21,7 @@ from ttt.core.board import Board
 from ttt.core.game import STANDARD, GameLike, turns
 from ttt.genetic.arena import Arena
 from ttt.players.base import Player
-from ttt.players.progress import progress
+from ttt.system.progress import progress
 
 Score: TypeAlias = tuple[float, ...]
 """Three numbers, compared in order. By default: games not lost, games won, and a win at once."""

@@ -4,7 +4,7 @@ import hashlib
 import os
 from pathlib import Path
 
-from ttt.players.origins import PACKAGE
+from ttt.system.origins import PACKAGE
 
 _INSTALLED = (PACKAGE / "notebooks").is_dir()
 _HOME = PACKAGE if _INSTALLED else PACKAGE.parent

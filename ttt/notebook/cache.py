@@ -11,7 +11,7 @@ from typing import Any
 
 import cloudpickle
 
-from ttt.players.origins import PACKAGE, is_readers
+from ttt.system.origins import PACKAGE, is_readers
 
 
 def source_fingerprint() -> str:

@@ -13,8 +13,8 @@ from ttt.loaders.lookup import TRAINED, player, shipped_table
 from ttt.loaders.paths import SHIPPED, digest
 from ttt.players.base import Player
 from ttt.players.evidence import gather_evidence
-from ttt.players.saving import write_whole
 from ttt.players.tables import Table
+from ttt.system.writing import write_whole
 
 
 @dataclass(frozen=True)

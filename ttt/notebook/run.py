@@ -14,7 +14,7 @@ from ttt.notebook.pickling import send_cached_functions_whole
 from ttt.notebook.tracebacks import shorten_tracebacks
 from ttt.players.base import Player
 from ttt.players.levels import LEVELS
-from ttt.players.saving import write_whole
+from ttt.system.writing import write_whole
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,8 +5,6 @@ import contextvars
 import json
 import os
 import sys
-import threading
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
 from pathlib import Path
@@ -14,12 +12,12 @@ from typing import Any
 
 import joblib
 import pandas as pd
-import psutil
 from threadpoolctl import threadpool_limits
 
 from ttt.notebook.cache import fingerprint, surroundings
-from ttt.players.progress import in_sweep, progress
-from ttt.players.saving import write_whole
+from ttt.system.parents import when_parent_ends
+from ttt.system.progress import in_sweep, progress
+from ttt.system.writing import write_whole
 
 Task = Callable[..., Mapping[str, Any]]
 
@@ -99,15 +97,7 @@ def _begin_work(parent: int, keep_safe_path: bool) -> None:
     """In a worker: let the programs that it runs start as usual, and do not outlive a kill."""
     if not keep_safe_path:
         os.environ.pop(_SAFE_PATH, None)
-
-    def watch() -> None:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            process = psutil.Process(parent)
-            while process.status() != psutil.STATUS_ZOMBIE:
-                time.sleep(0.5)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
+    when_parent_ends(parent, lambda: os._exit(1))
 
 
 @contextlib.contextmanager

@@ -5,7 +5,7 @@ import sys
 from types import TracebackType
 from typing import Any
 
-from ttt.players.origins import is_ours
+from ttt.system.origins import is_ours
 
 
 def shorten_tracebacks() -> None:

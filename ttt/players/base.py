@@ -13,21 +13,21 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ttt.asking.repeats import CHECKS, SAMPLES
 from ttt.core.board import Board, BoardLike, require_unfinished
 from ttt.core.enumeration import graph_of
 from ttt.core.game import STANDARD, Array, Game, GameLike, as_game, common_game, seats
 from ttt.core.notation import Marks
 from ttt.core.positions import Positions, Rule
 from ttt.players import models
-from ttt.players.asking import CHECKS, SAMPLES
 from ttt.players.evidence import Evidence, gather_evidence, is_gathering, submit
 from ttt.players.functions import Bot, NoMoveError, checked
 from ttt.players.protocol import Code
-from ttt.players.saving import table_as_csv, write_whole
-from ttt.players.tables import Table, as_probabilities, blank_table
+from ttt.players.tables import Table, as_probabilities, blank_table, table_as_csv
 from ttt.players.values import Values, best_cells
 from ttt.players.walk import playable_seats, reachable
 from ttt.rules import BUILT_IN, Combined
+from ttt.system.writing import write_whole
 
 _Options: TypeAlias = tuple[dict[int, float], list[int], list[float]]
 """On one board: each move's chance, the moves, and the points that cut 0 to 1 into their shares."""

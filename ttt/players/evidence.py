@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
-from ttt.players.asking import Sample
+from ttt.asking.repeats import Sample
 
 TRUST = "Taken on trust"
 

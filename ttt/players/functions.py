@@ -10,16 +10,16 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ttt.asking.random_state import Dice, generators_held_by
+from ttt.asking.repeats import Answer, Sample, enough_from, read_answer, sample
 from ttt.core.arguments import whole_number, yes_or_no
 from ttt.core.board import Board, legal_cell, sketch
 from ttt.core.game import Array, Game
 from ttt.core.positions import Positions, Rule
-from ttt.players.asking import Answer, Sample, enough_from, read_answer, sample
-from ttt.players.dice import Dice, generators_held_by
 from ttt.players.evidence import TRUST, Evidence, cache_for, evidence_for, gather_evidence, submit
-from ttt.players.origins import is_readers
-from ttt.players.progress import progress
 from ttt.players.protocol import WorstCase
+from ttt.system.origins import is_readers
+from ttt.system.progress import progress
 
 Function: TypeAlias = Callable[[Board], Any]
 

@@ -83,3 +83,20 @@ def standing(ids: Array, o_began: Array) -> Array:
     by_x = np.zeros(ids.max(initial=0) + 1, bool)
     by_x[ids[~o_began]] = True
     return ~(o_began & by_x[ids])
+
+
+def table_as_csv(table: Table, game: Game) -> str:
+    """Every move, the likeliest opening last: a file cut short cannot start a game."""
+    tail: dict[str, object] = {}
+    if table.evidence.asked:  # Whoever audits the file must learn that it is only a sample.
+        tail["samples"] = min(table.evidence.asked)
+    if game.variants:  # Not last, where a row that is cut short would lose it.
+        tail["rules"] = " ".join(game.variants)
+    tail |= {"rows": game.rows, "cols": game.cols, "k": game.k}
+    lines = [",".join(["board", "move", "probability", *tail])]
+    boards, rows = graph_of(game).everywhere[::-1], table.chances[::-1].tolist()
+    for board, row in zip(boards, rows, strict=True):
+        for cell, chance in sorted(enumerate(row), key=lambda move: move[1]):
+            if chance:
+                lines.append(",".join(map(str, (board, cell, chance, *tail.values()))))
+    return "\n".join(lines) + "\n"

@@ -13,9 +13,9 @@ from ttt.core.picture import board_image
 from ttt.core.solver import GRADES, solve
 from ttt.judge.passes import payoff, results_for
 from ttt.players.base import Player
-from ttt.players.origins import PACKAGE
 from ttt.players.protocol import Code
 from ttt.players.walk import explore, playable_seats
+from ttt.system.origins import PACKAGE
 
 _MOST_BYTES = 4 * 2**20
 """Of tables in one board. More would make a page slow to open."""

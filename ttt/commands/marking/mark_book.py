@@ -21,9 +21,9 @@ from ttt.judge.verdicts import on_trust, percent, what_can_be_forced
 from ttt.judge.worst_case import due
 from ttt.notebook.results import as_text
 from ttt.players.evidence import TRUST
-from ttt.players.origins import PACKAGE
-from ttt.players.saving import write_whole
 from ttt.show.figures import mistake, strip
+from ttt.system.origins import PACKAGE
+from ttt.system.writing import write_whole
 
 _SIGNATURE = '<meta name="generator" content="ttt mark">'
 _COLUMNS = [

@@ -20,7 +20,7 @@ from ttt.loaders.bots.threads import together
 from ttt.loaders.lookup import player
 from ttt.loaders.paths import reports_folder
 from ttt.players.base import Player
-from ttt.players.progress import in_sweep, progress
+from ttt.system.progress import in_sweep, progress
 
 
 def mark(

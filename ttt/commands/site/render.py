@@ -19,7 +19,7 @@ from ttt.commands.site.front import front_page
 from ttt.commands.steps import study_parts
 from ttt.notebook.catalogue import study_notebooks
 from ttt.notebook.kept import Kept, at_hand
-from ttt.players.saving import write_whole
+from ttt.system.writing import write_whole
 
 _PARTS = {
     "course": "The course",

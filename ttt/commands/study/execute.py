@@ -24,7 +24,7 @@ from ttt.commands.study.schedule import next_up
 from ttt.loaders.bots.process import kill_descendants
 from ttt.loaders.paths import NOTEBOOKS
 from ttt.notebook.results import STAGE
-from ttt.players.progress import TERMINAL
+from ttt.system.progress import TERMINAL
 
 _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"

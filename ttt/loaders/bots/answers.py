@@ -6,14 +6,14 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 
+from ttt.asking.repeats import PATIENCE, Answer, Sample
 from ttt.core.board import Board
 from ttt.core.game import Array
 from ttt.loaders.bots.copies import Copies, Reply
 from ttt.loaders.bots.threads import CORES, together
-from ttt.players.asking import PATIENCE, Answer, Sample
 from ttt.players.evidence import Evidence
 from ttt.players.functions import Bot, NoMoveError, offered, shares
-from ttt.players.progress import progress
+from ttt.system.progress import progress
 
 _BATCHES = 16
 """Requests that the boards are split into. Fewer would be hard to share among cores."""

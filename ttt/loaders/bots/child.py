@@ -5,7 +5,6 @@ import json
 import os
 import signal
 import sys
-import threading
 import time
 import traceback
 from collections.abc import Callable, Iterable
@@ -15,8 +14,9 @@ from select import select
 from types import FrameType
 from typing import Any, NoReturn, TypeVar
 
-from ...players.asking import Answer, enough_from, sample
-from ...players.dice import Dice
+from ...asking.random_state import Dice
+from ...asking.repeats import Answer, enough_from, sample
+from ...system.parents import when_parent_ends
 from .convention import BotError, Convention
 from .statements import Statement, place
 
@@ -40,7 +40,7 @@ class Child:
         faulthandler.enable(self.replies)  # After a crash, its stack is our last reply.
         settings = json.loads(self.requests.readline())
         self.private = settings["private"]
-        threading.Thread(target=self._follow, args=[settings["parent"]], daemon=True).start()
+        when_parent_ends(settings["parent"], self._clean_up)
         self.limit, self.alarm = 0.0, 0.0
         self.script: Any = None
         self.bot: Any
@@ -167,18 +167,6 @@ class Child:
     def _send(self, reply: dict[str, Any]) -> None:
         self.replies.write(_encode(reply).encode() + b"\n")
         self.replies.flush()
-
-    def _follow(self, parent: int) -> NoReturn:
-        """Notice if the parent is killed while the bot is thinking."""
-        if os.name == "posix":
-            while os.getppid() == parent:
-                time.sleep(0.2)
-        else:  # On Windows getppid() never changes.
-            import psutil
-
-            with suppress(psutil.Error):
-                psutil.Process(parent).wait()
-        self._clean_up()
 
     def _clean_up(self) -> NoReturn:
         """Remove the private folder and leave, since the parent has gone."""

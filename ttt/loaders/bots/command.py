@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from ...players.asking import Answer
+from ...asking.repeats import Answer
 from .convention import BotError, Convention
 
 _CELL = re.compile(r"[(\[]?\s*(-?\d+)(?:[\s,]+(-?\d+))?\s*[)\]]?|([a-z])(\d+)")

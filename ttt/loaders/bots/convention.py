@@ -5,7 +5,7 @@ from functools import cache, partial
 from numbers import Integral
 from typing import Any, NamedTuple
 
-from ...players.asking import Answer, read_answer
+from ...asking.repeats import Answer, read_answer
 
 SHAPES = ("rows", "flat", "ten", "keypad", "text", "array")
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, NamedTuple
 
+from ttt.asking.repeats import CHECKS, Answer, Sample
 from ttt.core.board import Board
 from ttt.loaders.bots.folders import Plan
 from ttt.loaders.bots.process import Process
 from ttt.loaders.bots.source import Source
-from ttt.players.asking import CHECKS, Answer, Sample
 from ttt.players.evidence import Evidence, submit
 from ttt.players.functions import NoMoveError
 

@@ -14,7 +14,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from ttt.players.origins import PACKAGE
+from ttt.system.origins import PACKAGE
 
 PREFIX = ".ttt-"
 """Begins the name of each temporary folder of ours."""

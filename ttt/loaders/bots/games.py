@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple, TypeAlias
 
+from ttt.asking.repeats import Answer
 from ttt.core.board import Board
 from ttt.core.game import SEATS, Array
 from ttt.loaders.bots.copies import Copies, Copy
-from ttt.players.asking import Answer
 from ttt.players.evidence import Evidence, gather_evidence
 from ttt.players.functions import NoMoveError, answer, mean_of, offered, shares
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from ...players.dice import generators_held_by, state_of
+from ...asking.random_state import generators_held_by, state_of
 
 _MOST_MADE = 16
 """Generators that stay watched, of those that a bot has made. Some make one for every move."""

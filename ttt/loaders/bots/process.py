@@ -21,7 +21,7 @@ import psutil
 from ttt.loaders.bots.folders import PREFIX, Plan, stamps
 from ttt.loaders.bots.statements import place
 from ttt.loaders.bots.threads import go_on
-from ttt.players.origins import PACKAGE
+from ttt.system.origins import PACKAGE
 
 # The package is given another name and no __init__, since importing ttt would load NumPy.
 _START = """import sys

@@ -12,8 +12,8 @@ from ttt.loaders.bots.sittings import Sittings
 from ttt.loaders.bots.threads import CORES, together
 from ttt.players.evidence import TRUST, Evidence
 from ttt.players.functions import Bot
-from ttt.players.progress import progress
 from ttt.players.protocol import WorstCase
+from ttt.system.progress import progress
 
 _FOR_ALL_GAMES = Effort(3000, 120)
 """Four times the games of a bot that uses no chance, and about as long as anyone waits."""

@@ -10,9 +10,9 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, NoReturn
 
-from ...players.asking import Answer
-from ...players.dice import names_in
-from ...players.origins import is_readers
+from ...asking.random_state import names_in
+from ...asking.repeats import Answer
+from ...system.origins import is_readers
 from .convention import BotError, Convention
 from .generators import Generators
 from .loading import Loader, call_first

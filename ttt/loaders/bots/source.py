@@ -15,7 +15,7 @@ from ttt.core.game import Game, written
 from ttt.loaders.bots.convention import Convention
 from ttt.loaders.bots.folders import Folder, Plan
 from ttt.loaders.bots.process import Process
-from ttt.players.origins import PACKAGE
+from ttt.system.origins import PACKAGE
 
 TIMEOUT = 60
 

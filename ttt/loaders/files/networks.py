@@ -14,7 +14,7 @@ from ttt.core.game import STANDARD, Array, Game, GameLike, as_game, common_game,
 from ttt.core.positions import Positions
 from ttt.players.base import Player
 from ttt.players.models import inputs
-from ttt.players.saving import write_whole
+from ttt.system.writing import write_whole
 
 MAX_BYTES = 64 * 2**20
 

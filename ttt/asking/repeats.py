@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from numbers import Integral
 from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
-from .dice import Dice
+from .random_state import Dice
 
 SAMPLES = 20
 """Times that a bot is asked about each position, unless `samples` says otherwise."""

@@ -1,0 +1,1 @@
+"""Files, processes and the terminal. It knows nothing of the game."""

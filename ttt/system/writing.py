@@ -1,0 +1,20 @@
+"""Writing a file in one step."""
+
+import os
+from pathlib import Path
+from uuid import uuid4
+
+
+def write_whole(path: str | os.PathLike[str], content: str | bytes) -> None:
+    """Write a file so that an interruption leaves either the old one or the new."""
+    path = Path(path)
+    draft = path.with_name(f".{uuid4().hex}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(content.encode() if isinstance(content, str) else content)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise ValueError(f"Cannot write {path}: {error.strerror}. Choose another path.") from error
