@@ -8,6 +8,7 @@ EMPTY = "." * 9
 LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
 
 
+@cache
 def turn(board):
     return "X" if board.count("X") == board.count("O") else "O"
 
@@ -16,6 +17,7 @@ def empties(board):
     return [cell for cell in range(9) if board[cell] == "."]
 
 
+@cache
 def after(board, cell):
     return board[:cell] + turn(board) + board[cell + 1 :]
 

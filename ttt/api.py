@@ -115,10 +115,9 @@ def skills(
     *,
     game: GameLike | None = None,
 ) -> "pd.DataFrame":
-    """A row for each of six skills: the positions that it is `tested` in, and those `failed`.
+    """A row for each of six skills: the positions `tested`, and those that it might have `failed`.
 
-    A position is failed if the player has any chance of a failing move. With `everywhere=False`
-    only the positions that an opponent can bring about are counted.
+    With `everywhere=False`, only the positions that an opponent can bring about are counted.
     """
     import pandas as pd
 

@@ -66,6 +66,7 @@ def _seat(subject: Player, report: Audit, seat: str) -> dict[str, Any]:
         "sound": report.sound[seat],
         "mistake": mistake,
         "share_of_ceiling": share,
+        "clues": report.in_seat(seat).clues[seat],
     }
 
 

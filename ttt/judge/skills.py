@@ -1,6 +1,5 @@
 """What a player cannot do: the positions that test each skill, and those in which it fails."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +11,7 @@ from ttt.core.solver import solve
 from ttt.players.base import Player
 from ttt.players.walk import reachable
 
-SKILLS = (
-    "win in 1", "avoid loss in 1", "win in 2", "avoid loss in 2", "win in 3+", "avoid loss in 3+",
-)  # fmt: skip
-"""In order of how far ahead a player must look."""
+SKILLS = [f"{aim} in {depth}" for depth in ("1", "2", "3+") for aim in ("win", "avoid loss")]
 
 
 class Count(NamedTuple):
@@ -27,52 +23,49 @@ class Count(NamedTuple):
 
 def skills(subject: Player, side: str | None, everywhere: bool) -> dict[str, Count]:
     """The counts for each of `SKILLS`."""
-    totals = np.zeros((len(SKILLS), 2), int)
-    for positions, offered in _answers(subject, side, everywhere):
-        totals += [count(failing, offered) for failing in failing_moves(positions).values()]
-    return {skill: Count(*row) for skill, row in zip(SKILLS, totals.tolist(), strict=True)}
-
-
-def failing_moves(at: Positions) -> dict[str, Array]:
-    """For each skill, (positions, cells): the moves that fail it. Any such move makes a test."""
-    scores = solve(at.game).scores(at)
-    best = scores.max(axis=1, keepdims=True)
-    # A score's size is one more than the cells that are empty at the end.
-    empty = at.empty.sum(axis=1, keepdims=True)
-    win_depth = _depth(empty + 1 - best) * (best > 0)
-    loss_depth = _depth(empty + 1 + scores) * (scores < 0) * (best >= 0)
-    failing = (
-        (win_depth == 1) & (scores < best),
-        loss_depth == 1,
-        (win_depth == 2) & (scores <= 0),
-        loss_depth == 2,
-        (win_depth == 3) & (scores <= 0),
-        loss_depth == 3,
-    )
-    return {skill: moves & at.legal for skill, moves in zip(SKILLS, failing, strict=True)}
-
-
-def count(failing: Array, offered: Array) -> Count:
-    """Both are (positions, cells). A position in which the player offers no move is left out."""
-    tested = failing.any(axis=1) & offered.any(axis=1)
-    failed = (failing & offered).any(axis=1)
-    return Count(int(tested.sum()), int(failed.sum()))
-
-
-def _depth(moves_left: Array) -> Array:
-    """1 if the game ends within two moves, 2 if within four, and otherwise 3."""
-    return np.minimum((moves_left + 1) // 2, 3)
-
-
-def _answers(
-    subject: Player, side: str | None, everywhere: bool
-) -> Iterator[tuple[Positions, Array]]:
-    """Batches of positions, each with the moves that the player might make there."""
-    graph = graph_of(subject.game)
+    graph, totals = graph_of(subject.game), np.zeros((len(SKILLS), 2), int)
     for seat in seats(side):
         ids = graph.turns_of(seat) if everywhere else reachable(subject, seat)
         # A snapshot allows for a player that has no move where its own play never leads.
         fits = fits_a_table(graph.game)
         policy = (subject.frozen(side=seat, everywhere=everywhere) if fits else subject).policy
-        for positions in map(graph.positions, batches(ids)):
-            yield positions, policy(positions) > 0
+        for at in map(graph.positions, batches(ids)):
+            offered = policy(at) > 0
+            totals += [count(failing, offered) for failing in failing_moves(at).values()]
+    return {skill: Count(*row) for skill, row in zip(SKILLS, totals.tolist(), strict=True)}
+
+
+def count(failing: Array, offered: Array) -> Count:
+    """Both are (positions, cells). A position in which the player offers no move is left out."""
+    tested = failing.any(axis=1) & offered.any(axis=1)
+    return Count(int(tested.sum()), int((failing & offered).any(axis=1).sum()))
+
+
+def failing_moves(at: Positions) -> dict[str, Array]:
+    """For each skill, (positions, cells): the moves that fail it. Any such move makes a test."""
+    scores, win, loss = _distances(at)
+    win_depth, loss_depth = (np.minimum((moves + 1) // 2, 3) for moves in (win, loss))
+    worse = np.where(win_depth == 1, scores < scores.max(axis=1, keepdims=True), scores <= 0)
+    failing = []
+    for depth in 1, 2, 3:
+        failing += [at.legal & worse & (win_depth == depth), loss_depth == depth]
+    return dict(zip(SKILLS, failing, strict=True))
+
+
+def foresight(at: Positions) -> Array:
+    """(positions, cells): how many moves ahead one must look to see that a move costs the result.
+
+    It is 0 for a move that keeps the win or the draw.
+    """
+    scores, win, loss = _distances(at)
+    win = win * (at.legal & (scores <= 0))
+    return np.where((win > 0) & (loss > 0), np.minimum(win, loss), win + loss)
+
+
+def _distances(at: Positions) -> tuple[Array, Array, Array]:
+    """The scores, and the moves until the quickest win and until each avoidable loss, or 0."""
+    scores = solve(at.game).scores(at)
+    best = scores.max(axis=1, keepdims=True)
+    most = at.empty.sum(axis=1, keepdims=True) + 1  # A score's size falls by one with each move.
+    is_avoidable = at.legal & (scores < 0) & (best >= 0)
+    return scores, (most - best) * (best > 0), (most + scores) * is_avoidable

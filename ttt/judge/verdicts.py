@@ -1,6 +1,7 @@
 """The audit, and what it is entitled to say."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from html import escape
 from typing import Any
@@ -8,11 +9,13 @@ from typing import Any
 from ttt.core.enumeration import graph_of
 from ttt.core.game import Game, other, seats
 from ttt.core.solver import solve
+from ttt.judge.clues import clues
 from ttt.judge.referee import replay
 from ttt.judge.worst_case import due, worst_case
 from ttt.players.base import Player
 from ttt.players.evidence import TRUST, Evidence, gather_evidence
 from ttt.players.protocol import Code, WorstCase
+from ttt.players.walk import Moves
 
 REQUIREMENTS = ("unbeatable", "optimal", "sound")
 DRAWS = "It was seen to draw from a random generator, which rules out a proof."
@@ -35,6 +38,7 @@ class Audit:
     _evidence: dict[str, Evidence]
     _required: str = "unbeatable"
     """Which of `REQUIREMENTS` the verdict is about."""
+    _steps: dict[str, Sequence[Moves]] = field(default_factory=dict, compare=False)
 
     @property
     def unbeatable(self) -> bool:
@@ -86,11 +90,20 @@ class Audit:
             )
         return notes
 
+    @property
+    def clues(self) -> dict[str, list[str]]:
+        """Sentences on the pattern in its mistakes. A player that makes none has no clues."""
+        return {
+            seat: clues(self.game, self._steps.get(seat, ()), sampled=bool(found.asked))
+            for seat, found in self._evidence.items()
+        }
+
     def in_seat(self, side: str) -> "Audit":
         """The part of this audit that is about one seat."""
         facts = self.worst_loss, self.losing_games, self.optimal, self.sound, self._evidence
         parts: list[Any] = [{side: fact[side]} for fact in facts]
-        return requiring(Audit(self.name, self.game, *parts), self._required)
+        part = Audit(self.name, self.game, *parts)
+        return replace(part, _required=self._required, _steps=self._steps)
 
     @property
     def _found(self) -> Evidence:
@@ -104,6 +117,7 @@ class Audit:
             f"{self._headline()} {on_trust(self.notes)}".strip(),
             what_can_be_forced(self.game),
             *(f"As {side}: {self._about(side)}" for side in self.worst_loss),
+            *(f"Clue, as {side}: {clue}" for side, found in self.clues.items() for clue in found),
             *(note for note in self.notes if not note.startswith(TRUST)),
         ]
         return "\n  ".join(filter(None, lines))
@@ -169,6 +183,7 @@ def audit(subject: Player, side: str | None = None) -> Audit:
         {seat: case.optimal for seat, case in worst.items()},
         {seat: case.sound for seat, case in worst.items()},
         evidence,
+        _steps={seat: case.steps for seat, case in worst.items()},
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ttt.core.board import Board
-from ttt.core.enumeration import Graph, graph_of
+from ttt.core.enumeration import Graph, fits_a_table, graph_of
 from ttt.core.game import Array, Game
 from ttt.core.solver import solve
 from ttt.judge.passes import enough_moves, payoff, results_for
@@ -34,7 +34,8 @@ def worst_case(subject: Player, seat: str) -> WorstCase:
     else:  # A chance may be too small for a float, so a loss of 0 settles nothing.
         can = _what_can_happen(graph, steps, results, possible)
     lost = _shortest_game(graph, steps, results == -1) if can & _LOSES else None
-    return WorstCase(loss, lost, not can & _FALLS_SHORT, not can & _GIVES_AWAY)
+    kept = steps if fits_a_table(subject.game) else ()
+    return WorstCase(loss, lost, not can & _FALLS_SHORT, not can & _GIVES_AWAY, kept)
 
 
 def due(game: Game, side: str) -> int:

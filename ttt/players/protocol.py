@@ -1,13 +1,16 @@
 """What a policy may offer the judge, beyond its probabilities."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, NamedTuple, Protocol, runtime_checkable
 
 from ttt.core.board import Board
 from ttt.core.game import Array, Game
 from ttt.core.positions import Rule
 from ttt.players.evidence import Evidence
+
+if TYPE_CHECKING:
+    from ttt.players.walk import Moves
 
 
 class WorstCase(NamedTuple):
@@ -17,6 +20,8 @@ class WorstCase(NamedTuple):
     lost_game: tuple[int, ...] | None
     optimal: bool
     sound: bool
+    steps: "Sequence[Moves]" = ()
+    """The moves that were followed, if it was judged by position. Its clues come from these."""
 
 
 @runtime_checkable
