@@ -50,6 +50,10 @@ def passing(board):
     return set(naive.empties(board)) - set(wins) if wins else set()
 
 
+def lets_go(board):
+    return costly(board) if max(worth(board).values()) > 0 else ()
+
+
 def cause_named(clue, bot, met):
     """Check all that a clue says. The result is the cause that it points at, if any."""
 
@@ -83,12 +87,9 @@ def cause_named(clue, bot, met):
             assert not any(tally(ahead(moves))[0] for moves in range(1, TASKS[tasks[0]]))
             return int(found[1])
         if "as bad as a loss" in clue:
-            assert not any(tally(ahead(moves))[0] for moves in (1, 3, 5))
+            assert tally(lets_go)[0] == 0
             return "draw"
         return None
-
-    def lets_go(board):
-        return costly(board) if max(worth(board).values()) > 0 else ()
 
     wrong = passing if "immediate win" in clue else lets_go
     shown = re.search(r'"(.*)"', clue)[1].replace("/", "")
@@ -137,7 +138,7 @@ def test_a_planted_bug_is_named(bug):
 def test_the_same_bugs_with_other_rules_for_ties():
     others = [ties for ties in planted.TIES if ties != "lowest"]
     results = Counter(trial(bug, ties) for bug in planted.BUGS for ties in others)
-    assert results == {}
+    assert results == {"named": 55, "only counted": 1, "never shows": 1}
 
 
 @pytest.mark.slow
@@ -145,7 +146,7 @@ def test_a_second_bug_hides_some():
     """This minimax also scores a slow win as it does a quick one."""
     ties = "centre, then corners"
     results = Counter(trial(bug, ties, hurry=False) for bug in planted.BUGS)
-    assert results == {}
+    assert results == {"named": 14, "only counted": 5}
 
 
 @pytest.mark.parametrize("level", ["random", "novice", "beginner", "intermediate", "expert"])

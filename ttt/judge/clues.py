@@ -85,9 +85,8 @@ def _how_far(at: Positions, offered: Array, needed: Array) -> str:
     facts = f"can fail {_listed([f'{first} positions', *rest])}"
     if (nearest := failed[0]) == 1 or counts[nearest].failed < FEWEST:
         return facts
-    far_wins = {ahead for ahead in counts if ahead >= nearest and _is_win(ahead, at.game)}
-    if far_wins and far_wins.isdisjoint(failed):
-        return f"plays as if a draw were as bad as a loss: it finds distant wins, yet {facts}"
+    if nearest == 2 and not (_lets_win_go(at, needed) & offered).any():
+        return f"plays as if a draw were as bad as a loss: it keeps every forced win, yet {facts}"
     sight = f"{nearest - 1} move{'s' * (nearest > 2)}"
     return f"plays as if it looked at most {sight} ahead: it {facts}"
 
@@ -95,8 +94,7 @@ def _how_far(at: Positions, offered: Array, needed: Array) -> str:
 def _wins_passed_over(at: Positions, offered: Array, needed: Array) -> str:
     passing, what = failing_moves(at)["win in 1"], "pass over an immediate win"
     if not (passing & offered).any():
-        is_won = solve(at.game).scores(at).max(axis=1, keepdims=True) > 0
-        passing, what = is_won & (needed > 0), "let a forced win go"
+        passing, what = _lets_win_go(at, needed), "let a forced win go"
     every, costly = count(passing, offered), count(passing & (needed > 0), offered)
     if not every.failed:
         return ""
@@ -109,15 +107,15 @@ def _wins_passed_over(at: Positions, offered: Array, needed: Array) -> str:
     return f"{text}; in {slow:,} of those it still has a forced win" if slow else text
 
 
+def _lets_win_go(at: Positions, needed: Array) -> Array:
+    return (needed > 0) & (solve(at.game).scores(at).max(axis=1, keepdims=True) > 0)
+
+
 def _task(ahead: int, game: Game) -> str:
     if game == STANDARD and ahead in _EVERYDAY:
         return _EVERYDAY[ahead]
-    return f"see a {'win' if _is_win(ahead, game) else 'loss'} {ahead} move{'s' * (ahead > 1)} away"
-
-
-def _is_win(ahead: int, game: Game) -> bool:
-    """Whether a game that is decided so many moves from now is won by the side to move."""
-    return ahead % 2 == (0 if game.misere else 1)
+    result = "win" if ahead % 2 == (0 if game.misere else 1) else "loss"
+    return f"see a {result} {ahead} move{'s' * (ahead > 1)} away"
 
 
 def _listed(items: list[str]) -> str:
