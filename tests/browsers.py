@@ -58,7 +58,8 @@ class ChromiumTab:
     def download(self, selector):
         with self.page.expect_download() as download:
             self.click(selector)
-        return download.value.path()
+        file = download.value.path()
+        return file.replace(file.with_name(download.value.suggested_filename))
 
 
 @contextmanager

@@ -14,12 +14,15 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
-from ttt import show as _show
 from ttt.core.picture import AMBER, DRAW, GREEN, INK, LOSS, PINK, WIN, svg_image
 from ttt.judge.exact import Outcomes
+from ttt.judge.sampling import interval
+from ttt.show.figures import show_figure
 from ttt.system.writing import write_whole
 
-__all__ = ["axes", "label_points", "legend", "matrix", "outcome_bars", "show", "spread"]
+__all__ = [
+    "axes", "intervals", "label_points", "legend", "matrix", "outcome_bars", "show", "spread",
+]  # fmt: skip
 
 _WIDTH = 4.6
 """Inches. Narrow, so that the labels can still be read when a phone shrinks the chart."""
@@ -38,6 +41,8 @@ mpl.rcParams.update(
         "legend.frameon": False,
         "lines.markersize": 4.5,
         "svg.hashsalt": "ttt",
+        "pdf.fonttype": 42,  # TrueType. Many publishers refuse the default, Type 3.
+        "ps.fonttype": 42,
     }
 )
 
@@ -68,6 +73,24 @@ def spread(ax: Axes, runs: pd.DataFrame, x: str, y: str, label: str) -> None:
     """Every run as a dot, and a line through the medians."""
     [line] = ax.plot(runs.groupby(x)[y].median(), label=label)
     ax.scatter(runs[x], runs[y], s=12, color=line.get_color(), alpha=0.45, linewidths=0)
+
+
+def intervals(ax: Axes, runs: pd.DataFrame, x: str, y: str, label: str) -> None:
+    """The mean of `y` over the runs at each `x`, with its 95% interval.
+
+    The interval is Wilson's if `y` says yes or no, and Student's if it holds numbers.
+    """
+    groups = runs[y].astype(float).groupby(runs[x])
+    means, counts = groups.mean(), groups.count()
+    if runs[y].isin([0, 1]).all():
+        low, high = np.transpose(list(map(interval, groups.sum().astype(int), counts)))
+    else:
+        from scipy import stats
+
+        margin = stats.t.ppf(0.975, counts - 1) * groups.sem()
+        low, high = means - margin, means + margin
+    [line] = ax.plot(means, "o-", label=label)
+    ax.vlines(means.index, low, high, color=line.get_color(), alpha=0.3, linewidth=4)
 
 
 def outcome_bars(panels: Mapping[str, Mapping[str, Outcomes]]) -> Axes:
@@ -106,11 +129,21 @@ def matrix(rates: pd.DataFrame, xlabel: str, ylabel: str, colour: str = WIN) -> 
     return ax
 
 
-def label_points(ax: Axes, x: pd.Series, y: pd.Series, safe: pd.Series) -> None:
-    """Named points, blue if `safe` and orange if not, with labels moved clear of each other."""
-    for is_safe, label, style in ((True, "proved unbeatable", "o"), (False, "not proved", "X")):
-        if (chosen := safe == is_safe).any():
-            ax.plot(x[chosen], y[chosen], style, color=WIN if is_safe else LOSS, label=label)
+def label_points(
+    ax: Axes, x: pd.Series, y: pd.Series, safe: pd.Series, *, beatable: pd.Series | None = None
+) -> None:
+    """Named points, blue if `safe`, with labels moved clear of each other.
+
+    The rest are "not proved", but for those that are known to be `beatable`.
+    """
+    lost = safe & False if beatable is None else beatable
+    for chosen, label, style, colour in (
+        (safe, "proved unbeatable", "o", WIN),
+        (lost, "beatable", "X", LOSS),
+        (~safe & ~lost, "not proved", "s", AMBER),
+    ):
+        if chosen.any():
+            ax.plot(x[chosen], y[chosen], style, color=colour, label=label)
     ax.margins(0.08)
     ax.autoscale_view()
     spots = (ax.transScale + ax.transLimits).transform(np.c_[x, y])
@@ -132,21 +165,38 @@ def label_points(ax: Axes, x: pd.Series, y: pd.Series, safe: pd.Series) -> None:
         )
 
 
-def show(ax: Axes, title: str, caption: str, *, save: Path | None = None) -> None:
+def show(
+    ax: Axes,
+    title: str,
+    caption: str,
+    *,
+    save: Path | None = None,
+    width: float | None = None,
+    dpi: float = 200,
+) -> None:
     """Show a chart. The title states the finding; with the caption, it is also the alt text.
 
-    The suffix of `save` sets that file's format, such as .svg, .pdf or .png.
+    The suffix of `save` sets that file's format, such as .svg, .pdf or .png. It is `width` inches
+    wide, with the same height and size of type, and has `dpi` dots to the inch.
     """
-    if save:
-        write_whole(save, _drawn(ax, Path(save).suffix.lower().removeprefix(".") or "svg"))
-    text = _drawn(ax, "svg").decode()
-    svg = " ".join(text.replace("'", "&apos;").replace('"', "'").split())
-    _show.figure(svg_image(svg, f"Chart. {title} {caption}", 580), title, caption)
-
-
-def _drawn(ax: Axes, kind: str) -> bytes:
-    figure, file = ax.get_figure(root=True), io.BytesIO()
+    figure = ax.get_figure(root=True)
     assert figure is not None
+    if save:
+        usual_width = figure.get_figwidth()
+        figure.set_figwidth(width or usual_width)
+        write_whole(save, _drawn(figure, Path(save).suffix.lower().removeprefix(".") or "svg", dpi))
+        figure.set_figwidth(usual_width)
+    text = _drawn(figure, "svg").decode()
+    svg = " ".join(text.replace("'", "&apos;").replace('"', "'").split())
+    layout = figure.get_layout_engine()
+    figure.set_layout_engine(None)  # It has just been laid out, which is half the work.
+    png = _drawn(figure, "png")
+    figure.set_layout_engine(layout)
+    show_figure(svg_image(svg, f"Chart. {title} {caption}", 580), title, caption, "", png)
+
+
+def _drawn(figure: Figure, kind: str, dpi: float = 130) -> bytes:
+    file = io.BytesIO()
     undated = {"Date": None, "Creator": None} if kind == "svg" else None
-    figure.savefig(file, format=kind, metadata=undated, dpi=200)
+    figure.savefig(file, format=kind, metadata=undated, dpi=dpi)
     return file.getvalue()

@@ -7,6 +7,7 @@ import types
 from functools import partial, update_wrapper
 
 import nbformat
+import pandas as pd
 import pytest
 from conftest import ROOT, write_notebook
 from deap import base
@@ -130,3 +131,28 @@ def test_a_notebooks_methods_work_in_a_sweep(tmp_path):
     assert ttt.Run(jobs=2, out=str(tmp_path)).sweep(own.task, n=[1, 2]).value.tolist() == [2, 4]
     with pytest.raises(ValueError, match="no notebook 'nothing'"):
         ttt.methods("nothing")
+
+
+def test_a_text_or_a_number_is_one_value(tmp_path):
+    table = ttt.Run(out=str(tmp_path)).sweep(lambda a, b, c: {}, a="tree", b=1, c=range(2))
+    assert table.to_numpy().tolist() == [["tree", 1, 0], ["tree", 1, 1]]
+
+
+@pytest.mark.parametrize("kind", [list, pd.DataFrame])
+def test_a_task_may_return_several_rows(kind, tmp_path):
+    def task(n):
+        return kind([{"step": step} for step in range(n)])
+
+    table = ttt.Run(out=str(tmp_path)).sweep(task, n=[1, 2])
+    assert table.to_numpy().tolist() == [[1, 0], [2, 0], [2, 1]]
+
+
+@pytest.mark.parametrize("result", [None, 0.5, [1, 2], {"player": ttt.player("random")}])
+def test_a_result_that_is_no_row_is_refused_in_plain_words(result, tmp_path):
+    with pytest.raises(ValueError, match=r"A task (must|may) return"):
+        ttt.Run(out=str(tmp_path)).sweep(lambda n: result, n=1)
+
+
+def test_the_bar_is_there_before_the_first_result(tmp_path, capsys):
+    table = ttt.Run(out=str(tmp_path)).sweep(lambda n: {"said": capsys.readouterr().err}, n=[1, 2])
+    assert "0/2" in table.said[0]

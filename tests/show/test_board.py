@@ -2,6 +2,7 @@
 
 import functools
 import http.server
+import re
 import threading
 
 import browsers
@@ -25,6 +26,9 @@ from playing import (
 import ttt
 from ttt.show.playboard import playboard
 
+pytestmark = pytest.mark.slow
+
+HEAD = '<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,">'
 NAMES = ["<b>x</b>", "</script>", "=1+1 '\" &amp; *a* $b$ `c`"]
 SECOND_PAGE = f"""
 import ttt
@@ -46,8 +50,7 @@ def site(once):
         )
         assert done.returncode == 0, done.stderr
         (home / "b").symlink_to("a")
-        head = '<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,">'
-        (home / "lab.html").write_text(head + playboard([ttt.player("expert")]), "utf-8")
+        (home / "lab.html").write_text(HEAD + playboard([ttt.player("expert")]), "utf-8")
 
     return once("board", build) / "a"
 
@@ -267,8 +270,7 @@ def variant(new_page, tmp_path):
 
     def variant(opponent):
         page = tmp_path / "variant.html"
-        head = '<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,">'
-        page.write_text(head + playboard([opponent]), "utf-8")
+        page.write_text(HEAD + playboard([opponent]), "utf-8")
         visit(tab := browsers.ChromiumTab(new_page()), page.as_uri())
         return tab
 
@@ -284,10 +286,13 @@ def test_with_gravity_a_click_drops_a_mark_and_the_download_says_so(variant):
     assert [number for number, text in enumerate(shown) if text] == [8, 9, 10, 11]
     wins = [one for one in start.legal_cells if ttt.grade(start, one) in ("best", "slow win")]
     assert [number for number, text in enumerate(shown) if text == "win"] == wins
-    for clicked in (0, 1, 6):  # The opponent takes the lowest-numbered cell, so it stacks up.
+    tab.click(cell(0))  # The opponent takes the lowest-numbered cell, so it stacks up.
+    assert status(tab).startswith("random took cell 4.")
+    for clicked in (1, 6):
         tab.click(cell(clicked))
     assert status(tab).startswith("You win.")
     download = tab.download("[name=download]")
+    assert download.name.startswith("ttt-games-3x4-k3-gravity-")
     assert ttt.read_games(download, game=game).move.tolist() == [8, 4, 9, 0, 10]
     with pytest.raises(ValueError, match="gravity=True"):
         ttt.read_games(download)
@@ -299,6 +304,29 @@ def test_in_misere_a_line_loses(variant):
     for clicked in (6, 7, 8):
         tab.click(cell(clicked))
     assert status(tab).startswith("random wins.") and texts(tab, ".ttt-line") == ["X"] * 3
+
+
+def test_neither_a_double_click_nor_a_held_key_clears_the_games(variant):
+    tab = variant(ttt.player("expert"))
+    finish(tab)
+    tab.page.dblclick("[name=clear]")
+    assert count(tab) == 1 and texts(tab, "[name=clear]") == ["Sure?"]
+    tab.reload()
+    tab.page.focus("[name=clear]")
+    for _ in range(3):
+        tab.page.keyboard.down("Enter")
+    assert count(tab) == 1 and texts(tab, "[name=clear]") == ["Sure?"]
+
+
+def test_a_board_that_jupyter_has_stripped_does_not_stop_a_new_one(new_page, tmp_path):
+    """In an untrusted notebook, a saved board keeps its class and loses its tables and script."""
+    new = playboard([ttt.player("expert")])
+    saved = re.sub(r"(?s) data-tables='.*?'|<script>.*</script>", "", new)
+    (page := tmp_path / "two.html").write_text(HEAD + saved + new, "utf-8")
+    visit(tab := browsers.ChromiumTab(new_page()), page.as_uri())
+    tab.click(cell(0))
+    assert board(tab).count("O") == 1
+    assert "run this cell" in texts(tab, ".ttt-play")[0]
 
 
 def test_only_plain_keys_are_kept_from_the_page(variant):

@@ -3,8 +3,10 @@ import html
 import json
 import re
 
+import matplotlib.image
 import pandas as pd
 import pytest
+from scipy import stats
 
 import ttt
 from ttt import charts, show
@@ -25,15 +27,16 @@ def test_numbers_read_as_a_person_would_write_them(value, spec, text):
     assert number(value, spec) == text
 
 
+@pytest.mark.slow
 def test_a_table_keeps_text_as_text_and_boards_in_line(new_page, monkeypatch):
     shown, long = [], "<b>" + "word " * 30 + "</b>"
-    monkeypatch.setattr("IPython.display.display", shown.append)
+    monkeypatch.setattr("IPython.display.display", lambda output, **_: shown.append(output.forms))
     boards = ["XO..X....", ttt.Board.parse("X........")]
     frame = pd.DataFrame({"board": boards, "<b>": [long, None], "rate": [0.9999, -0.0]})
     show.table(frame.set_axis(["....X....", "<b>"]), "Title", formats=".1%")
     show.table(frame.iloc[:0], "Empty")
     page = new_page()
-    page.set_content("".join(figure.data for figure in shown))
+    page.set_content("".join(figure["text/html"] for figure in shown))
     assert page.locator("td").all_inner_texts() == [
         "XO..X....",
         long,
@@ -100,3 +103,47 @@ def test_a_bot_is_asked_only_where_play_can_lead():
 def test_a_chart_is_saved_in_the_format_that_its_name_says(suffix, start, tmp_path):
     charts.show(charts.axes(), "A title", "A caption", save=tmp_path / f"figure.{suffix}")
     assert (tmp_path / f"figure.{suffix}").read_bytes().startswith(start)
+
+
+def test_a_saved_chart_suits_a_paper(tmp_path):
+    ax = charts.axes("Hidden units", "Wins", height=2)
+    charts.show(ax, "A title", "", save=tmp_path / "figure.png", width=3.25, dpi=400)
+    assert matplotlib.image.imread(tmp_path / "figure.png").shape[:2] == (800, 1300)
+    charts.show(ax, "A title", "", save=tmp_path / "figure.pdf")
+    pdf = (tmp_path / "figure.pdf").read_bytes()
+    assert b"/Type3" not in pdf and b"/CIDFontType2" in pdf and b"0 0 331.2 144" in pdf
+
+
+def test_rates_over_seeds_are_drawn_with_their_intervals():
+    wins = [0.5, 0.6, 0.9]
+    runs = pd.DataFrame({"size": 8, "safe": [True, True, False], "wins": wins})
+    ax = charts.axes()
+    charts.intervals(ax, runs, "size", "safe", "safe")
+    charts.intervals(ax, runs, "size", "wins", "wins")
+    safe, won = (bars.get_segments()[0][:, 1] for bars in ax.collections)
+    assert safe == pytest.approx(ttt.interval(2, 3))
+    assert won == pytest.approx(stats.ttest_1samp(wins, 0).confidence_interval())
+    assert [line.get_ydata()[0] for line in ax.lines] == pytest.approx([2 / 3, 2 / 3])
+
+
+def test_a_beatable_player_is_not_merely_unproved():
+    ax, x = charts.axes(), pd.Series({"a": 0, "b": 1, "c": 2})
+    charts.label_points(ax, x, x, x == 0, beatable=x == 1)
+    drawn = {line.get_label(): line.get_xdata().tolist() for line in ax.lines}
+    assert drawn == {"proved unbeatable": [0], "beatable": [1], "not proved": [2]}
+
+
+def test_in_a_script_each_output_is_printed_as_text(capsys):
+    charts.show(charts.axes(), "A chart.", "Its caption.")
+    show.table(pd.DataFrame({"rate": [0.5], "a<b": ["x & y"]}), "A table.", formats=".0%")
+    show.figure(show.row([show.moves("novice", "XX.OO....", "X to move")]), "A board.")
+    show.say(f"Called {show.literal('a*b')}.")
+    show.play("expert")
+    assert [line.split() for line in capsys.readouterr().out.splitlines()] == [
+        line.split()
+        for line in (
+            "A chart.", "Its caption.", "A table.", "rate a<b", "50% x & y", "A board.",
+            "Board XX. / OO. / ...; cell 2: 100", "X to move", "Called a*b.",
+            "A board on which to play expert. It needs a browser.",
+        )
+    ]  # fmt: skip

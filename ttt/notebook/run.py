@@ -143,8 +143,8 @@ class Run:
             for one in found
         )
 
-    def sweep(self, task: "Task", **grid: Sequence[Any]) -> "pd.DataFrame":
-        """Call `task` with each combination of values. It returns a dict; each call is a row.
+    def sweep(self, task: "Task", **grid: Any) -> "pd.DataFrame":
+        """Call `task` with each combination of values. It returns a row as a dict, or several.
 
         A thorough run stores each result as it comes, and resumes from them.
         """

@@ -5,7 +5,7 @@ import contextvars
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from ttt.system.parents import when_parent_ends
 from ttt.system.progress import in_sweep, progress
 from ttt.system.writing import write_whole
 
-Task = Callable[..., Mapping[str, Any]]
+Task = Callable[..., Mapping[str, Any] | Sequence[Mapping[str, Any]] | pd.DataFrame]
 
 _WAIT = 10
 """Seconds to wait for a scheduler, and then for its first worker."""
@@ -29,15 +29,16 @@ _SAFE_PATH = "PYTHONSAFEPATH"
 
 def sweep(
     task: Task,
-    grid: Mapping[str, Sequence[Any]],
+    grid: Mapping[str, Any],
     *,
     jobs: int,
     scheduler: str = "",
     cache: Path | None = None,
 ) -> pd.DataFrame:
-    """Call `task` with every combination of the grid's values. A row for each call."""
-    settings = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
-    results: dict[int, Mapping[str, Any]] = {}
+    """Call `task` with every combination of the grid's values, and gather the rows it returns."""
+    combinations = product(*map(_values, grid.values()))
+    settings = [dict(zip(grid, values, strict=True)) for values in combinations]
+    results: dict[int, list[dict[str, Any]]] = {}
     files = _cache_files(cache, task, settings) if cache else {}
     for index, file in files.items():
         with contextlib.suppress(OSError, ValueError):
@@ -46,11 +47,17 @@ def sweep(
     with _workers(jobs, scheduler):
         calls = (joblib.delayed(_call)(task, index, settings[index]) for index in waiting)
         done = joblib.Parallel(return_as="generator_unordered", batch_size=1)(calls)
-        for index, text in progress(done, getattr(task, "__name__", "Runs"), len(waiting)):
+        name = getattr(task, "__name__", "Runs")
+        for index, text in progress(done, name, len(waiting), delay=0):
             results[index] = json.loads(text)
             if index in files:
                 write_whole(files[index], text)
-    return pd.DataFrame([{**one, **results[index]} for index, one in enumerate(settings)])
+    return pd.DataFrame(one | row for index, one in enumerate(settings) for row in results[index])
+
+
+def _values(given: Any) -> Iterable[Any]:
+    """The values to try for one argument. A text or a number is a single one."""
+    return given if isinstance(given, Iterable) and not isinstance(given, str | bytes) else [given]
 
 
 def _cache_files(cache: Path, task: Task, settings: list[dict[str, Any]]) -> dict[int, Path]:
@@ -66,7 +73,25 @@ def _call(task: Task, index: int, setting: Mapping[str, Any]) -> tuple[int, str]
     context.run(in_sweep.set, True)
     with threadpool_limits(1):
         result = context.run(task, **setting)
-    return index, json.dumps(dict(result), default=lambda value: value.tolist())
+    return index, json.dumps(_rows(result), default=_plain)
+
+
+def _rows(result: Any) -> list[dict[Any, Any]]:
+    if isinstance(result, pd.DataFrame):
+        return result.to_dict("records")
+    rows = result if isinstance(result, list | tuple) else [result]
+    if not all(hasattr(row, "keys") for row in rows):
+        raise ValueError(
+            'A task must return a dict, such as {"wins": 3}, or several rows as a list of dicts '
+            f"or a DataFrame; got {result!r:.60}."
+        )
+    return [dict(row) for row in rows]
+
+
+def _plain(value: Any) -> Any:
+    if not hasattr(value, "tolist"):
+        raise ValueError(f"A task may return numbers, text and arrays; got {value!r:.60}.")
+    return value.tolist()
 
 
 @contextlib.contextmanager

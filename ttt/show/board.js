@@ -68,7 +68,7 @@ function start(root) {
   const [look, log] = [lookUps(tables), gameLog(tables.game)];
   const { rows, cols, gravity } = tables.game;
   const middle = Math.floor(rows / 2) * cols + Math.floor(cols / 2);
-  const place = (cell) => (rows === 3 && cols === 3 ? PLACES.split(",") : tables.cellNames)[cell];
+  const place = (cell) => (rows === 3 && cols === 3 ? PLACES.split(",")[cell] : `cell ${cell}`);
   root.innerHTML = MARKUP;
   root.classList.add("ttt-live");
   root.style.setProperty("--rows", rows);
@@ -223,8 +223,13 @@ function start(root) {
   control("again").onclick = () => newGame();
   control("back").onclick = takeBack;
   control("download").onclick = log.download;
-  // It takes a second click, since some notebook viewers block confirm().
-  control("clear").onclick = ({ target }) => {
+  // It takes a second click, since some notebook viewers block confirm(). The second half of a
+  // double click does not count, nor does a key that is held down.
+  control("clear").onkeydown = (event) => {
+    if (event.repeat) event.preventDefault();
+  };
+  control("clear").onclick = ({ target, detail: clicksInARow }) => {
+    if (clicksInARow > 1) return;
     if (target.textContent === "Sure?") log.clear();
     target.textContent = target.textContent === "Clear" ? "Sure?" : "Clear";
     setTimeout(() => (target.textContent = "Clear"), TIME_TO_CONFIRM);
@@ -248,4 +253,5 @@ function start(root) {
   newGame(tables.players[tables.chosen], "X");
 }
 
-document.querySelectorAll(".ttt-play:not(.ttt-live)").forEach(start);
+// In an untrusted notebook, Jupyter strips a saved board of its tables. Leave that one as it is.
+document.querySelectorAll(".ttt-play[data-tables]:not(.ttt-live)").forEach(start);

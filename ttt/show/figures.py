@@ -12,6 +12,7 @@ from ttt.core.solver import solve
 from ttt.judge.referee import Record
 from ttt.loaders.lookup import PlayerLike, player, players
 from ttt.show.formats import label, number, table_cell
+from ttt.show.outputs import as_text, show_html, show_markdown
 from ttt.show.playboard import playboard
 
 if TYPE_CHECKING:
@@ -20,12 +21,12 @@ if TYPE_CHECKING:
 
 def say(text: str) -> None:
     """Show Markdown: for sentences whose numbers come from a result."""
-    _display("Markdown", text)
+    show_markdown(text)
 
 
 def answer(text: str) -> None:
     """Show a notebook's conclusion in a sentence or two. The front page repeats it."""
-    _display("Markdown", f"**{text}**", metadata={"ttt": {"answer": text}})
+    show_markdown(f"**{text}**", metadata={"ttt": {"answer": text}})
 
 
 def literal(text: object) -> str:
@@ -80,10 +81,16 @@ def row(boards: Iterable[str], gap: int = 10) -> str:
 
 def figure(html: str, title: str, caption: str = "") -> None:
     """Show HTML as a figure. The title states the finding, and the caption how to read it."""
+    show_figure(html, title, caption, as_text(html))
+
+
+def show_figure(html: str, title: str, caption: str, text: str, png: bytes = b"") -> None:
+    """The same, given its other forms."""
     heading = f"<figcaption><strong>{escape(title)}</strong> {escape(caption)}</figcaption>"
     # The classes stop JupyterLab from taking text between dollar signs for a formula.
     opening = '<figure class="tex2jax_ignore mathjax_ignore" style="margin:1.4em 0;max-width:46em">'
-    _display("HTML", f"{opening}{heading}{html}</figure>")
+    plain = "\n".join(filter(None, [title, caption, text]))
+    show_html(f"{opening}{heading}{html}</figure>", plain, png)
 
 
 def heat_maps(
@@ -141,15 +148,13 @@ def table(
         html = text.to_html(index=named, border=0, escape=False)
     # JupyterLab would centre it, and squeeze its columns to one width.
     html = html.replace("<table", '<table style="margin:0;table-layout:auto"', 1)
-    figure(f'<div class="scroll" tabindex="0" style="overflow-x:auto">{html}</div>', title, caption)
+    html = f'<div class="scroll" tabindex="0" style="overflow-x:auto">{html}</div>'
+    plain = text.map(as_text).rename(index=as_text, columns=as_text)
+    show_figure(html, title, caption, plain.to_string(index=named))
 
 
 def play(*opponents: PlayerLike, game: GameLike | None = None) -> None:
     """A board on which to play against any of these players. It needs no kernel."""
-    _display("HTML", playboard(players(*opponents, game=game)))
-
-
-def _display(kind: str, text: str, **options: Any) -> None:
-    from IPython import display  # Slow to load, and `ttt mark` only draws.
-
-    display.display(getattr(display, kind)(text), **options)
+    found = players(*opponents, game=game)
+    names = ", ".join(one.name for one in found)
+    show_html(playboard(found), f"A board on which to play {names}. It needs a browser.")

@@ -58,7 +58,9 @@ function gameLog({ isStandard, variants, rows, cols, k }) {
     const header = ["\ufeffgame,x,o,moves,winner,helped,uid", ...Object.keys(rules)].join(",") + "\r\n";
     const link = document.createElement("a");
     link.href = URL.createObjectURL(new Blob([header, ...lines], { type: "text/csv" }));
-    link.download = `ttt-games-${games.at(-1).at(-1).slice(1, 7)}.csv`;
+    const kind = isStandard ? "" : `${rows}x${cols} k${k} ${variants}`;
+    const lastGame = games.at(-1).at(-1).slice(1, 7);
+    link.download = `ttt games ${kind} ${lastGame}.csv`.replace(/ +/g, "-");
     link.click();
     setTimeout(() => URL.revokeObjectURL(link.href), 60000);
   }

@@ -16,16 +16,18 @@ in_sweep = ContextVar("in_sweep", default=False)
 """True inside one run of a sweep, which has a bar of its own."""
 
 
-def progress(items: Iterable[T], what: str, total: int | None = None) -> Iterator[T]:
-    """The same items, with a plain-text bar after the first second."""
-    if in_sweep.get() or total == 1 or os.environ.get(TERMINAL) == "":
+def progress(
+    items: Iterable[T], what: str, total: int | None = None, delay: float = 1
+) -> Iterator[T]:
+    """The same items, with a plain-text bar once `delay` seconds have passed."""
+    if in_sweep.get() or total == 0 or os.environ.get(TERMINAL) == "":
         return iter(items)
     from tqdm import tqdm
 
     # A notebook draws standard error as a fault.
     usual = sys.stdout if "ipykernel" in sys.modules else sys.stderr
     file = _terminal() if TERMINAL in os.environ else usual
-    return iter(tqdm(items, what, total, leave=False, file=file, delay=1, mininterval=0.3))
+    return iter(tqdm(items, what, total, leave=False, file=file, delay=delay, mininterval=0.3))
 
 
 @cache
