@@ -61,6 +61,7 @@ CALLS = {
     neural.Network.of: lambda: [Fitted],
     neural.Network.load: lambda: [saved_network()],
     neural.positions_met: lambda: [MOVES],
+    ttt.Run.guests: lambda: [ttt.Run(out="out")],
     genetic.Arena: lambda: [],
     genetic.evolve: lambda: [toolbox()],
     ttt.env.TicTacToe: lambda: [],

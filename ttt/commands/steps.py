@@ -24,6 +24,7 @@ class Step:
     notebook: Any
     defaults: Mapping[str, Any]
     path: Path
+    also_needs: tuple[str, ...] = ()
 
     @classmethod
     def read(cls, path: Path) -> "Step":
@@ -40,7 +41,12 @@ class Step:
     @property
     def needs(self) -> list[str]:
         """The notebooks whose results it reads."""
-        return self._setting("needs", [], list, "a list of notebooks")
+        return [*self._setting("needs", [], list, "a list of notebooks"), *self.also_needs]
+
+    @property
+    def is_last(self) -> bool:
+        """Whether it reads every kept player, and so must wait for any notebook that keeps one."""
+        return self._setting("last", False, bool, "true or false")
 
     @property
     def seconds(self) -> float:
@@ -79,10 +85,10 @@ def _unpacked(target: ast.expr, value: Any) -> Iterator[tuple[str, Any]]:
         yield ast.unparse(target), value
 
 
-def study_parts() -> dict[str, str]:
-    """The part of the study that each numbered notebook is in."""
+def study_parts() -> dict[str, str | None]:
+    """The part of the study that each numbered notebook is in. One of the reader's has none."""
     metadata = {path.stem: json.loads(path.read_bytes())["metadata"] for path in study_notebooks()}
-    return {name: found.get("ttt", {}).get("part", "course") for name, found in metadata.items()}
+    return {name: found.get("ttt", {}).get("part") for name, found in metadata.items()}
 
 
 def select(names: Sequence[str]) -> list[Step]:

@@ -2,18 +2,21 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ttt.core.game import STANDARD
+from ttt.api import scorecard
+from ttt.core.game import SEATS, STANDARD, Game
 from ttt.loaders.lookup import TRAINED, player, shipped_table
 from ttt.loaders.paths import SHIPPED, digest
 from ttt.players.base import Player
 from ttt.players.evidence import gather_evidence
+from ttt.players.levels import LEVELS
 from ttt.players.tables import Table
+from ttt.players.walk import playable_seats
 from ttt.system.writing import write_whole
 
 
@@ -59,6 +62,18 @@ class Kept:
         return self.facts.get(name, {}) if self.facts.get("digest") == self.digest else {}
 
     @property
+    def scores(self) -> dict[Any, Any]:
+        """Its row of the scorecard: nothing, if its table cannot play a whole game in each seat."""
+        try:
+            return scorecard(self.player).to_dict("records")[0]
+        except ValueError:
+            return {}
+
+    def plays(self, game: Game) -> bool:
+        """Whether it can play this game, in both seats."""
+        return self.player.game == game and len(playable_seats(self.player)) == len(SEATS)
+
+    @property
     def origin(self) -> str:
         shipped = self.table.is_relative_to(SHIPPED)
         where = "shipped with the project" if shipped else "from the output folder"
@@ -73,6 +88,13 @@ def file_name(name: str) -> str:
     return (
         re.sub(r'[\x00-\x1f/\\:*?"<>|]|^\.', lambda found: f"%{ord(found[0]):02X}", name) + ".csv"
     )
+
+
+def as_guest(one: Player, taken: Container[str]) -> Player:
+    """The same player, under a name that no other in the tournament has."""
+    while one.name in LEVELS or one.name in taken:
+        one = replace(one, name=f"guest {one.name}")
+    return one
 
 
 def keep(learner: Player, table: Path, facts: Mapping[str, Any]) -> None:

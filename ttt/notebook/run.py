@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ttt.core.arguments import whole_number, yes_or_no
+from ttt.core.game import GameLike, given_game
 from ttt.loaders.lookup import LEARNERS, TRAINED, PlayerLike, player
 from ttt.loaders.paths import SHIPPED, reports_folder, work_in
 from ttt.notebook import kept, results
@@ -102,19 +103,30 @@ class Run:
             results.note(read={name: one.digest for name, one in found.items()})
         return {name: one.player for name, one in found.items()}
 
-    def guests(self, named: str | Sequence[PlayerLike] = ()) -> dict[str, Player]:
-        """The players kept under names of their own, and those `named`, with commas between."""
+    def guests(
+        self, named: str | Sequence[PlayerLike] = (), *, game: GameLike | None = None
+    ) -> dict[str, Player]:
+        """The players kept under names of their own, and those `named`, with commas between.
+
+        Given a `game`, it leaves out and names the kept ones that cannot play it in both seats.
+        """
+        from ttt.show import literal, say
+
         at_hand = self._kept()
         sources = (
             [s.strip() for s in named.split(",") if s.strip()] if isinstance(named, str) else named
         )
         own = [name for name in at_hand if name not in TRAINED or name in sources]
+        game = given_game(game)
+        if unfit := [name for name in own if game and not at_hand[name].plays(game)]:
+            say(f"Left out, as they cannot play {game} in both seats: {literal(', '.join(unfit))}.")
+        own = [name for name in own if name not in (*LEARNERS, *unfit)]
         others = (player(s).frozen() for s in sources if not (isinstance(s, str) and s in at_hand))
         found: dict[str, Player] = {}
-        for one in (*self.learners([n for n in own if n not in LEARNERS]).values(), *others):
-            while one.name in (*LEVELS, *LEARNERS, *found):
-                one = replace(one, name=f"guest {one.name}")
-            found[one.name] = one
+        for one in (*self.learners(own).values(), *others):
+            guest = kept.as_guest(one, (*LEARNERS, *found))
+            found[guest.name] = guest
+        results.note(gathers=list(at_hand))
         return found
 
     def finished(self, name: str) -> bool:
@@ -123,7 +135,7 @@ class Run:
         return one is None or name in LEVELS or one.finished
 
     def records(self, folder: str | os.PathLike[str] | None = None) -> "pd.DataFrame":
-        """A row for each kept player, with its settings: those at hand, or all below a folder."""
+        """A row for each kept player, with its settings and scores: at hand, or below a folder."""
         import pandas as pd
 
         found = list(self._kept().values())
@@ -131,17 +143,13 @@ class Run:
             tables = sorted(Path(folder).expanduser().glob("**/players/*.csv"))
             if not (found := [one for one in map(kept.Kept, tables) if one.facts]):
                 raise ValueError(f"No player is kept in or below {folder}. Check the path.")
-        facts = ("seed", "finished", "cost")
-        return pd.DataFrame(
-            {
-                **one.part("settings"),
-                **one.part("spent"),
-                "name": one.name,
-                **{k: one.facts.get(k) for k in facts},
-                "table": str(one.table),
-            }
-            for one in found
-        )
+        rows = []
+        for one in found:
+            row = {**one.part("settings"), **one.part("spent"), "name": one.name}
+            row |= {fact: one.facts.get(fact) for fact in ("seed", "finished", "cost")}
+            row["table"] = str(one.table)
+            rows.append(row | {key: score for key, score in one.scores.items() if key not in row})
+        return pd.DataFrame(rows)
 
     def sweep(self, task: "Task", **grid: Any) -> "pd.DataFrame":
         """Call `task` with each combination of values. It returns a row as a dict, or several.

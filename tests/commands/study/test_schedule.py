@@ -9,8 +9,8 @@ from ttt.commands.steps import Step
 from ttt.commands.study.schedule import longest_first, next_up
 
 
-def step(name, seconds, needs=(), sweeps=False):
-    metadata = {"ttt": {"seconds": seconds, "needs": list(needs)}}
+def step(name, seconds, needs=(), sweeps=False, last=False):
+    metadata = {"ttt": {"seconds": seconds, "needs": list(needs), "last": last}}
     notebook = nbformat.from_dict({"metadata": metadata})
     return Step(name, notebook, {"scheduler": ""} if sweeps else {}, Path(name))
 
@@ -22,6 +22,12 @@ def first(steps, jobs, thorough=False):
 def test_the_longest_chain_goes_first():
     steps = [step("a", 5), step("b", 2), step("c", 9, ["b", "not selected"]), step("d", 6)]
     assert first(steps, 2) == [("b", 1), ("d", 1)]
+
+
+def test_a_last_notebook_waits_for_all_but_those_that_wait_for_it():
+    steps = [step("a", 9, last=True), step("b", 1), step("c", 1, "a"), step("d", 1, "c")]
+    needs = {one.name: one.needs for one in longest_first([*steps, step("e", 9, last=True)])}
+    assert needs == {"a": ["b"], "b": [], "c": ["a"], "d": ["c"], "e": ["b"]}
 
 
 def test_sweeps_get_the_jobs_that_others_cannot_use():

@@ -68,7 +68,7 @@ def test_running_one_notebook_again_keeps_the_rest_and_owns_up(copy):
     assert ttt_run("study", "genetic", "--seed", 2, "--out", copy).returncode == 0
     assert snapshot(copy).keys() == before.keys() and (copy / "notes.txt").read_text() == "mine"
     assert "more than one run" in words(copy / "index.html")
-    assert "made with an earlier champion and genetic" in words(copy / "05_tournament.html")
+    assert "made without the champion and genetic" in words(copy / "05_tournament.html")
 
 
 def test_learners_that_run_out_of_budget_are_not_called_unbeatable(tmp_path):
@@ -78,7 +78,7 @@ def test_learners_that_run_out_of_budget_are_not_called_unbeatable(tmp_path):
     front = words(tmp_path / "index.html")
     assert front.count("Ran out of budget") == 3
     safe = sum(ttt.audit(name).unbeatable for name in PLAYERS if name not in ttt.LEARNERS)
-    assert f"{safe} of the study's {len(PLAYERS)} players" in front
+    assert f"{safe} of the {len(PLAYERS)} players below" in front
     for name in ("03_neural", "04_genetic"):
         assert "ran out of budget" in words(tmp_path / f"{name}.html")
         assert not re.search(r"(neural|genetic|champion): proved", words(tmp_path / f"{name}.html"))

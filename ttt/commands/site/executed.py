@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -59,6 +59,11 @@ class Page:
     @property
     def learners_read(self) -> dict[str, str]:
         return {name: sha for note in self._notes() for name, sha in note.get("read", {}).items()}
+
+    def missed(self, kept: Iterable[str]) -> list[str]:
+        """If it gathers every kept player, those of these that were not there when it ran."""
+        seen = [note["gathers"] for note in self._notes() if "gathers" in note]
+        return [name for name in kept if seen and name not in seen[-1]]
 
     @property
     def parameters(self) -> dict[str, str]:

@@ -6,8 +6,10 @@ from typing import Any
 from markupsafe import Markup
 
 from ttt.api import audit, ceiling, odds
+from ttt.core.game import STANDARD
 from ttt.loaders.lookup import SELF_TAUGHT, TRAINED, player
-from ttt.notebook.kept import Kept
+from ttt.notebook.kept import Kept, as_guest
+from ttt.players.base import Player
 from ttt.players.levels import LEVELS
 from ttt.show.formats import number
 from ttt.show.playboard import playboard
@@ -32,18 +34,25 @@ _ROUTES = {
 
 def front_page(trained: Mapping[str, Kept]) -> dict[str, Any]:
     """The template's values: a row for each player, the ceiling and the board."""
-    players = [*map(player, LEVELS), *(trained[name].player for name in TRAINED)]
+    learners = {name: trained[name] for name in TRAINED}
+    players = [*map(player, LEVELS), *(learner.player for learner in learners.values())]
+    for name, learner in trained.items():
+        if name not in TRAINED and learner.plays(STANDARD):
+            players.append(guest := as_guest(learner.player, learners))
+            learners[guest.name] = learner
+    playable, board = _board(players)
     rows: dict[str, dict[str, Any]] = {}
     for one in players:
-        report, learner = audit(one), trained.get(one.name)
-        finished = learner is None or learner.finished
+        report, record = audit(one), learners.get(one.name)
+        finished = record is None or record.finished
         rows[one.name] = {
-            "made": _MADE[one.name],
+            "made": _MADE.get(one.name),
             "rates": {"X": odds(one, "random"), "O": odds("random", one).flipped()},
             "finished": finished,
             "unbeatable": finished and report.unbeatable and report.proved,
             "losses": {side: cells for side, cells in report.losing_games.items() if cells},
-            "learner": learner,
+            "learner": record,
+            "is_on_board": one.name in playable,
         }
     best = ceiling("random")
     champion = rows["champion"]
@@ -60,5 +69,15 @@ def front_page(trained: Mapping[str, Kept]) -> dict[str, Any]:
         "origins": origins,
         "ceiling": best,
         "at_ceiling": champion["unbeatable"] and gap < 1e-9,
-        "board": Markup(playboard(players, chosen=LEVELS.index("expert"))),
+        "board": Markup(board),
     }
+
+
+def _board(players: list[Player]) -> tuple[set[str], str]:
+    """The board's opponents, and its HTML. The reader's are left off if they are too heavy."""
+    try:
+        board = playboard(players, chosen=LEVELS.index("expert"))
+    except ValueError:
+        players = players[: len(_MADE)]
+        board = playboard(players, chosen=LEVELS.index("expert"))
+    return {one.name for one in players}, board

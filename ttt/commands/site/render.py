@@ -103,12 +103,10 @@ def _versions() -> str:
 
 
 def _outdated(page: Page, trained: Mapping[str, Kept]) -> list[str]:
-    """The learners that have been trained again since the page was made."""
-    return [
-        name
-        for name, digest in page.learners_read.items()
-        if name in trained and digest != trained[name].digest
-    ]
+    """The players that have been kept, or kept again, since the page was made."""
+    read = page.learners_read
+    changed = [name for name in read if name in trained and read[name] != trained[name].digest]
+    return changed + page.missed(trained)
 
 
 def _one_command(pages: list[Page]) -> str | None:

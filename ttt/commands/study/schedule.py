@@ -1,6 +1,7 @@
 """Which notebooks to start next, and how many of the jobs each gets."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
 from ttt.commands.steps import Step
@@ -8,6 +9,7 @@ from ttt.commands.steps import Step
 
 def longest_first(steps: Sequence[Step]) -> list[Step]:
     """In order of the time that each takes, together with all that must wait for it."""
+    steps = _with_last_waiting(steps)
     after = {one.name: [step.name for step in steps if one.name in step.needs] for one in steps}
     chain = {step.name: step.seconds for step in steps}
     try:
@@ -17,6 +19,15 @@ def longest_first(steps: Sequence[Step]) -> list[Step]:
         circle = ", ".join(sorted(set(error.args[1])))
         raise ValueError(f"These notebooks need each other: {circle}. Check ttt.needs.") from None
     return sorted(steps, key=lambda step: -chain[step.name])
+
+
+def _with_last_waiting(steps: Sequence[Step]) -> list[Step]:
+    """A notebook that is marked `last` needs all the others, but for those that need it."""
+    late = {step.name for step in steps if step.is_last}
+    for _ in steps:  # No chain of needs is longer than this.
+        late |= {step.name for step in steps if late.intersection(step.needs)}
+    early = tuple(step.name for step in steps if step.name not in late)
+    return [replace(step, also_needs=early) if step.is_last else step for step in steps]
 
 
 def next_up(
