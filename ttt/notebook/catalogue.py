@@ -10,14 +10,14 @@ def study_notebooks() -> list[Path]:
     return sorted(NOTEBOOKS.glob("[0-9][0-9]_*.ipynb"))
 
 
-def find_notebook(name: str) -> Path:
-    """The notebook with this number, name or path."""
+def find_notebook(name: str, copies_in: Path = NOTEBOOKS) -> Path:
+    """The notebook with this path; or with this number or name, from `copies_in` if it is there."""
     if name.endswith(".ipynb") and Path(name).is_file() and Path(name).stem != "index":
         return Path(name)
     known = study_notebooks()
     for path in known:
         if name.zfill(2) in (path.name, path.stem, *path.stem.split("_", 1)):
-            return path
+            return copy if (copy := copies_in / path.name).is_file() else path
     raise ValueError(
         f"There is no notebook {name!r}. Choose from: {', '.join(p.stem for p in known)}."
     )

@@ -4,6 +4,7 @@ import json
 import linecache
 import os
 import re
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
@@ -23,9 +24,10 @@ class Methods(SimpleNamespace):
 def methods(notebook: str | int | os.PathLike[str]) -> Methods:
     """What a notebook's `recipe` cells define, given its name, number or path.
 
-    They are run afresh, after its `parameters` cell and the imports of its `setup` cells.
+    They are run afresh, after its `parameters` cell and the imports of its `setup` cells. A copy
+    in the working directory, as in a hand-out, comes before the study's own.
     """
-    path = find_notebook(str(notebook))
+    path = find_notebook(str(notebook), copies_in=Path())
     # As in a kernel, they belong to no module that a worker could import, so they are sent whole.
     names: dict[str, Any] = {"__name__": "__main__"}
     for number, cell in enumerate(json.loads(path.read_bytes())["cells"], 1):
