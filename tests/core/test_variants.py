@@ -136,7 +136,8 @@ def test_a_thrown_away_win_is_unbeatable_but_not_sound():
 @pytest.mark.parametrize("game", [MISERE, DROP, Game(3, 3, 3, misere=True, gravity=True)])
 def test_evolution_counts_games_as_a_random_opponent_would(game):
     result, arena = genetic.evolve(toolbox(), want_wins=True, game=game), genetic.Arena(game)
-    assert all(ttt.audit(result.player).optimal.values()) or ttt.solve(game).value
+    report = ttt.audit(result.player)
+    assert report.optimal == report.sound == {"X": True, "O": True}
     start = result.history.iloc[-1]
     win, _, loss = ttt.odds(result.player, "random")
     assert (start.wins / start.games, 1 - start.safe / start.games) == pytest.approx((win, loss))

@@ -17,7 +17,7 @@ from ttt.core.game import (
     line_worth,
     mark_named,
     other,
-    turns,
+    symmetries_of,
 )
 from ttt.core.notation import Marks, board_text, legend
 from ttt.core.picture import board_image
@@ -136,7 +136,7 @@ class Board:
         return board
 
     def _turned(self) -> list[str]:
-        return ["".join([self._text[c] for c in cells]) for cells in turns(self.game)]
+        return ["".join([self._text[c] for c in cells]) for cells in symmetries_of(self.game)]
 
 
 def board_of(text: str, to_move: str, game: Game) -> Board:

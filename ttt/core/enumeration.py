@@ -1,8 +1,22 @@
 """Every position of a game, numbered, with the moves that join them.
 
-A position is two bit masks: the mover's cells and the opponent's. Read as a number in base 3
-(0 empty, 1 mine, 2 theirs) it also has a *code*, which indexes a dense array. A move then costs
-an addition and a look-up, and no table of moves is ever stored.
+A position is seen from the mover's side, as *mine* and *theirs*. Take "XO..X....", with O to move:
+
+- A set of cells is a *mask*, with bit c for cell c. Mine is cell 1, so its mask is 2. Theirs is
+  cells 0 and 4, so 1 + 16. What depends on one set alone, such as whether it holds a line, is
+  worked out once for all 512 masks, and then looked up.
+- The position's *code* has a digit in base 3 for each cell: 0 if empty, 1 if mine and 2 if theirs.
+  Here it is 2 + 1 × 3 + 2 × 81.
+- Its *number*, or id, is its place in the list of the positions that a game can reach. One array
+  turns codes into numbers.
+
+To list the positions, take each board with the right counts of marks, and drop those on which play
+must have gone on after a line was made. With gravity that test is not enough, so every move is
+played out instead. The list is sorted by moves made, and so every move leads to a later position:
+one pass from the end solves the game.
+
+To make a move, swap mine and theirs, and add a 2 in the digit of the cell. That is so quick that
+no table of moves is stored. Each step is done by NumPy, for many positions at once.
 """
 
 from collections.abc import Iterator
@@ -35,59 +49,75 @@ class Graph:
 
     def __init__(self, game: Game) -> None:
         self.game = game
-        n = game.n_cells
-        masks = np.arange(2**n)
-        self._powers = 3 ** np.arange(n)
-        self._cells = (masks[:, None] >> np.arange(n) & 1).astype(bool)
-        self._ternary = self._cells @ self._powers
-        legal = self._cells[legal_moves(game, masks)]
-        # An illegal move steps past the largest code, which clipping makes an impossible board.
-        self._steps = np.where(legal, 2 * self._powers, 3**n)
-        self._legal_first = np.argsort(~legal, kind="stable").astype(np.int8)
-        self._n_legal = legal.sum(axis=1, dtype=np.uint8)
+        masks, cells = np.arange(2**game.n_cells), np.arange(game.n_cells)
+        self._powers = 3**cells
 
-        self._has_line, one_move_made_all = _lines_held(game, masks)
+        # Tables with a row for each mask.
+        self._cells_in = (masks[:, None] >> cells & 1).astype(bool)
+        self._code_of = self._cells_in @ self._powers
+        lines = np.array([sum(1 << cell for cell in line) for line in game.lines])
+        held = masks[:, None] & lines == lines
+        self._has_line = held.any(axis=1)
+        on_every_line = np.bitwise_and.reduce(np.where(held, lines, -1), axis=1)
+
+        # Tables with a row for each mask of taken cells.
+        self._legal = legal = self._cells_in[legal_moves(game, masks)]
+        self._n_legal = legal.sum(axis=1, dtype=np.uint8)
+        self._legal_cells_first = np.argsort(~legal, kind="stable").astype(np.int8)
+        # An illegal move goes past the largest code. Clipped to that, it finds NOWHERE.
+        self._added_by_move = np.where(legal, 2 * self._powers, 3**game.n_cells)
+
         if game.gravity:
             mine, theirs = self._played_out()
         else:
-            mine, theirs = _balanced(game)
+            mine, theirs = _with_fair_counts(game)
             # I have no line, and if they have any, their last move was on all of them.
-            reachable = ~self._has_line[mine] & one_move_made_all[theirs]
-            mine, theirs = mine[reachable], theirs[reachable]
-
-        # A *stage* is the unfinished positions with so many moves made and so many to choose from.
-        counts = np.bitwise_count(masks).astype(int) * (n + 1) + self._n_legal
-        stages, stage_of = np.unique(counts, return_inverse=True)
-        stage = stage_of.astype(np.uint8)[mine | theirs]
-        # The last stage is the full boards. All finished ones go from there on, by moves made.
-        over = np.flatnonzero(self._has_line[theirs] | (stage == len(stages) - 1))
-        stage[over] = len(stages) - 1 + np.bitwise_count(mine[over] | theirs[over])
-        order = np.argsort(stage, kind="stable")
-        self._mine, self._theirs = mine.take(order), theirs.take(order)
-        starts = np.searchsorted(stage.take(order), np.arange(len(stages), dtype=np.uint8)).tolist()
-        self.size, self.n_unfinished = len(order), starts[-1]
+            possible = ~self._has_line[mine] & (on_every_line != 0)[theirs]
+            mine, theirs = mine[possible], theirs[possible]
+        self._mine, self._theirs, starts = self._in_stages(mine, theirs)
+        self.size, self.n_unfinished = len(mine), starts[-1]
         self._stages = [(first, last) for first, last in pairwise(starts) if first < last]
-        del order, mine, theirs, stage, over
-        self._number = np.full(3**n, NOWHERE, np.int32)
+
+        self._number_of_code = np.full(3**game.n_cells, NOWHERE, np.int32)
         for start in range(0, self.size, BATCH):
-            codes = self._code(
-                self._mine[start : start + BATCH], self._theirs[start : start + BATCH]
-            )
-            self._number[codes] = np.arange(start, start + len(codes))
+            codes = self._code(*self._masks(slice(start, start + BATCH)))
+            self._number_of_code[codes] = np.arange(start, start + len(codes))
+
+    def _masks(self, ids: Array | slice) -> tuple[Array, Array]:
+        return self._mine[ids], self._theirs[ids]
 
     def _code(self, mine: Array, theirs: Array) -> Array:
-        return self._ternary.take(mine) + 2 * self._ternary.take(theirs)
+        return self._code_of.take(mine) + 2 * self._code_of.take(theirs)
 
     def _played_out(self) -> tuple[Array, Array]:
-        """The (mine, theirs) masks of every position, found by making every move."""
-        layers = [np.zeros((2, 1), int)]
+        """The masks of every position, found by making every move from the empty board on."""
+        mine = theirs = np.zeros(1, int)
+        layers = [(mine, theirs)]
         for _ in range(self.game.n_cells):
-            mine, theirs = layers[-1][:, ~self._has_line[layers[-1][1]]]
-            rows, cells = np.nonzero(self._cells[legal_moves(self.game, mine | theirs)])
-            after = np.stack([theirs[rows], mine[rows] | 1 << cells])
-            layers.append(after[:, np.unique(self._code(*after), return_index=True)[1]])
-        mine, theirs = np.concatenate(layers, axis=1).astype(np.uint16)
+            rows, cells = np.nonzero(self._legal[mine | theirs] & ~self._has_line[theirs, None])
+            mine, theirs = theirs[rows], mine[rows] | 1 << cells
+            _, distinct = np.unique(self._code(mine, theirs), return_index=True)
+            mine, theirs = mine[distinct], theirs[distinct]
+            layers.append((mine, theirs))
+        mine, theirs = np.hstack(layers).astype(np.uint16)
         return mine, theirs
+
+    def _in_stages(self, mine: Array, theirs: Array) -> tuple[Array, Array, list[int]]:
+        """The positions in order, and where each stage starts. The last start is of the finished.
+
+        A *stage* is the unfinished positions with so many moves made and so many to choose from,
+        so that their moves fill a rectangular array.
+        """
+        n_taken = self._cells_in.sum(axis=1)
+        sort_key = n_taken * (self.game.n_cells + 1) + self._n_legal
+        _, stage_of_taken = np.unique(sort_key, return_inverse=True)
+        full = int(stage_of_taken[-1])
+        stage = stage_of_taken.astype(np.uint8)[mine | theirs]
+        over = np.flatnonzero(self._has_line[theirs] | (stage == full))
+        stage[over] = full + np.bitwise_count(mine[over] | theirs[over])
+        order = np.argsort(stage, kind="stable")
+        starts = np.searchsorted(stage.take(order), np.arange(full + 1, dtype=np.uint8))
+        return mine.take(order), theirs.take(order), starts.tolist()
 
     def stages(self) -> Iterator[tuple[str, Array]]:
         """Each stage, earliest first: the seat that is to move, and the positions."""
@@ -109,22 +139,22 @@ class Graph:
 
     def children(self, ids: Array) -> Array:
         """(positions, cells): the position that each move leads to, or NOWHERE."""
-        mine, theirs = self._mine[ids], self._theirs[ids]
-        codes = self._steps.take(mine | theirs, axis=0) + self._code(theirs, mine)[:, None]
-        return self._number.take(codes, mode="clip")
+        mine, theirs = self._masks(ids)
+        codes = self._added_by_move.take(mine | theirs, axis=0) + self._code(theirs, mine)[:, None]
+        return self._number_of_code.take(codes, mode="clip")
 
     def moves(self, ids: Array) -> tuple[Array, Array]:
         """(moves, positions): each legal move's cell, and where it leads. All from one stage."""
-        mine, theirs = self._mine[ids], self._theirs[ids]
+        mine, theirs = self._masks(ids)
         taken = mine | theirs
-        cells = self._legal_first.take(taken, axis=0)[:, : self._n_legal[taken[0]]].T.copy()
-        codes = (2 * self._powers).take(cells, mode="wrap")
+        cells = self._legal_cells_first.take(taken, axis=0)[:, : self._n_legal[taken[0]]].T.copy()
+        codes = (2 * self._powers).take(cells, mode="wrap")  # Nothing wraps: it spares a check.
         codes += self._code(theirs, mine)
-        return cells, self._number.take(codes, mode="wrap")
+        return cells, self._number_of_code.take(codes, mode="wrap")
 
     def positions(self, ids: Array) -> Positions:
         """The positions with these numbers."""
-        mine, theirs = (self._cells.take(side[ids], axis=0) for side in (self._mine, self._theirs))
+        mine, theirs = (self._cells_in.take(masks, axis=0) for masks in self._masks(ids))
         return Positions(self.game, mine, theirs)
 
     @cached_property
@@ -137,7 +167,7 @@ class Graph:
 
     def find(self, positions: Positions) -> Array:
         """The numbers of these positions."""
-        ids = self._number[(positions.mine + 2 * positions.theirs) @ self._powers]
+        ids = self._number_of_code[(positions.mine + 2 * positions.theirs) @ self._powers]
         if (ids == NOWHERE).any():
             raise ValueError(f"No game can reach {next(iter(positions[ids == NOWHERE]))}.")
         return ids
@@ -145,7 +175,11 @@ class Graph:
     def number_of(self, board: Board) -> int:
         """The number of one board's position."""
         digits = str(board).replace(".", "0").replace(board.to_move, "1")
-        return int(self._number[int(digits.replace(other(board.to_move), "2")[::-1], 3)])
+        return int(self._number_of_code[int(digits.replace(other(board.to_move), "2")[::-1], 3)])
+
+    def numbers(self, mine: Array, theirs: Array) -> Array:
+        """The numbers of the positions with these masks."""
+        return self._number_of_code.take(self._code(mine, theirs))
 
     def moves_made(self, ids: Array | slice) -> Array:
         return np.bitwise_count(self._mine[ids] | self._theirs[ids]).astype(np.int8)
@@ -162,40 +196,33 @@ class Graph:
 
     def images(self, ids: Array) -> Array:
         """(symmetries, positions): each position's number once it is turned or flipped."""
-        return self._number.take(self.turned_codes(ids))
+        return self._number_of_code.take(self.turned_codes(ids))
 
     def turned_codes(self, ids: Array) -> Array:
         """(symmetries, positions): the codes of `images`, which are in the same order."""
-        mine, theirs = self._mine[ids], self._theirs[ids]
-        return self._turned.take(mine, axis=1) + 2 * self._turned.take(theirs, axis=1)
+        mine, theirs = self._masks(ids)
+        return self._turned_code_of.take(mine, 1) + 2 * self._turned_code_of.take(theirs, 1)
 
     @cached_property
-    def _turned(self) -> Array:
-        return np.stack(
-            [self._cells[:, cells] @ self._powers for cells in self.game.symmetries], dtype=np.int32
-        )
+    def _turned_code_of(self) -> Array:
+        turned = [self._cells_in[:, cells] @ self._powers for cells in self.game.symmetries]
+        return np.array(turned, np.int32)
 
 
-def _lines_held(game: Game, masks: Array) -> tuple[Array, Array]:
-    """For each set of marks: whether it holds a line, and whether some cell is on all of those."""
-    lines = np.array([sum(1 << cell for cell in line) for line in game.lines])
-    held = masks[:, None] & lines == lines
-    return held.any(axis=1), np.bitwise_and.reduce(np.where(held, lines, -1), axis=1) != 0
+def _with_fair_counts(game: Game) -> tuple[Array, Array]:
+    """The masks of the boards on which they have as many marks as I do, or one more, by code.
 
-
-def _balanced(game: Game) -> tuple[Array, Array]:
-    """The (mine, theirs) masks in which they have as many marks as I do, or one more, by code."""
-    half = (game.n_cells + 1) // 2
-    digits = np.arange(3**half)[:, None] // 3 ** np.arange(half) % 3
-    halves = (np.stack([digits == 1, digits == 2]) @ 2 ** np.arange(half)).astype(np.uint16)
+    To try all the codes would be slow. So every way to fill half the cells is listed, and each
+    high half is joined to just the low halves that make up the count.
+    """
+    n_low = (game.n_cells + 1) // 2
+    digits = np.arange(3**n_low)[:, None] // 3 ** np.arange(n_low) % 3
+    halves = (np.stack([digits == 1, digits == 2]) @ 2 ** np.arange(n_low)).astype(np.uint16)
     leads = (digits == 2).sum(axis=1) - (digits == 1).sum(axis=1)
-    # Each top half of the board goes with the bottom halves that even up its count of marks.
     fitting = {lead: halves[:, np.isin(leads + lead, (0, 1))] for lead in set(leads.tolist())}
-    tops = halves[:, : 3 ** (game.n_cells - half)] << half
-    bottoms = [fitting[lead] for lead in leads[: tops.shape[1]].tolist()]
-    mine, theirs = np.concatenate(bottoms, axis=1) | tops.repeat(
-        [b.shape[1] for b in bottoms], axis=1
-    )
+    highs = halves[:, : 3 ** (game.n_cells - n_low)] << n_low
+    lows = [fitting[lead] for lead in leads[: highs.shape[1]].tolist()]
+    mine, theirs = np.hstack(lows) | highs.repeat([low.shape[1] for low in lows], axis=1)
     return mine, theirs
 
 

@@ -101,7 +101,7 @@ class Game:
     @property
     def symmetries(self) -> Array:
         """(symmetries, cells): where each turn or flip takes each cell from. Identity first."""
-        return np.array(turns(self))
+        return np.array(symmetries_of(self))
 
 
 GameLike: TypeAlias = Game | str
@@ -160,7 +160,7 @@ def coordinates(game: Game) -> dict[str, int]:
 
 
 @cache
-def turns(game: Game) -> tuple[tuple[int, ...], ...]:
+def symmetries_of(game: Game) -> tuple[tuple[int, ...], ...]:
     """`game.symmetries`, as plain numbers."""
     grid = np.arange(game.n_cells).reshape(game.rows, game.cols)
     quarters = range(1 if game.gravity else 4)  # With gravity, up must stay up.

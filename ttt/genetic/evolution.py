@@ -18,7 +18,7 @@ from deap import algorithms, base, tools
 
 from ttt.core.arguments import whole_number
 from ttt.core.board import Board
-from ttt.core.game import STANDARD, GameLike, turns
+from ttt.core.game import STANDARD, GameLike, symmetries_of
 from ttt.genetic.arena import Arena
 from ttt.players.base import Player
 from ttt.system.progress import progress
@@ -145,7 +145,7 @@ def evolve(
                 enough = (games, games, 1) if want_wins else (games, 0, 0)
             move, cost = _evolve_class(toolbox, score, cells, enough, bits, budget, rng)
             if hasattr(toolbox, "evaluate"):
-                for turned, places in zip(board.orientations(), turns(game), strict=True):
+                for turned, places in zip(board.orientations(), symmetries_of(game), strict=True):
                     plan.setdefault(turned, places.index(move))
             strategy[row], tallies[row] = move, results[move]
             history.append((str(board), len(board.empty_cells), move, games, *results[move], *cost))
