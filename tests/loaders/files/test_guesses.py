@@ -7,8 +7,6 @@ import naive
 import pytest
 
 import ttt
-from ttt.loaders.files import game_files as games
-from ttt.loaders.files import position_files as frames
 
 BOARDS = ["....X....", ".O..X....", ".O..X...X", "O...X...X", "..X.O....", "..X.O.X.."]
 
@@ -138,8 +136,7 @@ def test_the_board_on_which_a_game_stopped_is_counted(write):
 def test_a_large_table_is_compact_and_says_the_same(write, monkeypatch):
     path = write("x,o,moves\n" + "a,b,0 3 1 4 2\nb,,4 0 8\n" * 200)
     usual = ttt.read_games(path, details=True)
-    for module in (frames, games):
-        monkeypatch.setattr(module, "LARGE", 10)
+    monkeypatch.setattr("ttt.loaders.files.position_files.LARGE", 10)
     compact = ttt.read_games(path, details=True)
     assert compact.to_numpy().tolist() == usual.to_numpy().tolist()
     assert compact.memory_usage().sum() < 16 * len(compact)

@@ -24,6 +24,45 @@ def test_games(text, games, write):
     assert [one.move.tolist() for _, one in moves.groupby("game")] == games
 
 
+def log(games, columns):
+    """Each game has the id 7."""
+    rows = [
+        {"game": 7, "ply": ply + 1, "board": str(board), "state_after": str(board.play(cell)), "cell": cell}
+        for cells in games
+        for ply, (board, cell) in enumerate(zip(ttt.replay(cells).boards, cells, strict=False))
+    ]  # fmt: skip
+    return pd.DataFrame(rows)[["game", *columns, "cell"]].rename(columns={"state_after": "state"})
+
+
+@pytest.mark.parametrize("columns", [["ply"], ["ply", "board"], ["board"], ["state_after"]])
+def test_an_id_that_is_used_again_begins_a_new_game(columns):
+    games = [[4, 0, 8, 2], [4, 0, 8], [0, 3, 1, 4, 2]]
+    assert ttt.read_games(log(games, columns)).groupby("game").move.agg(list).tolist() == games
+
+
+def test_a_bad_row_does_not_begin_a_new_game():
+    table = log([[4, 0, 8, 2], [0, 3, 1]], ["board"])
+    table.loc[2, "board"] = "typo"
+    with pytest.warns(UserWarning, match="skipped 4 bad rows"):
+        assert ttt.read_games(table, skip_bad=True).move.tolist() == [0, 3, 1]
+
+
+def test_nor_does_a_board_that_was_left_empty_by_mistake():
+    table = log([[4, 0, 8, 2, 1, 7]], ["board"])
+    table.loc[3, "board"] = "........."
+    with pytest.raises(ValueError, match="does not follow"):
+        ttt.read_games(table)
+
+
+@pytest.mark.parametrize("about", [500, "first try", {"alpha": 0.1}, [0.5] * 9, [1] * 5000, None], ids=lambda about: str(about)[:9])  # fmt: skip
+@pytest.mark.parametrize("key", ["episodes", "timestamp", "run_2"])
+def test_a_key_of_metadata_is_named(key, about, write):
+    table = {".........": {"0": 1}}
+    for members in {key: about} | table, table | {key: about}:
+        with pytest.raises(ValueError, match=f"'{key}' is not a board.* delete that key.$"):
+            ttt.player(write(json.dumps(members), "q.json"), values=True)
+
+
 def test_a_numbered_header_beside_an_unknown_name_is_asked_about(write):
     with pytest.raises(ValueError, match="a header or a game"):
         ttt.read_games(write("1,2,3,4,5,6,7,8,9,Victor\n2,1,5,3,8,,,,,1"))

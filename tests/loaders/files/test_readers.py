@@ -61,6 +61,7 @@ SAVED_AS = {
     "mark and CRLF": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
     "CR": lambda text: text.replace("\n", "\r"),
     "UTF-16": lambda text: text.replace(",", "\t").encode("utf-16"),
+    "UTF-16, big-endian": lambda text: ("\ufeff" + text).encode("utf-16-be"),
     "UTF-16 unmarked": lambda text: text.encode("utf-16-be"),
     "blank rows": lambda text: "\n" + text.replace("\n", "\n\n,,\n"),
     "title": lambda text: ("Café class, 2024\n\n" + text).encode("cp1252"),
@@ -326,11 +327,13 @@ WORLD = [*WESTERN, "Şükrü", "Иван", "阂轨伶撂", "さくら", "№4", 
 
 @pytest.mark.portable
 @pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+    "encoding",
+    ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-be", "cp1252"],
 )
 def test_names_come_back_as_they_were_written(encoding, write):
     for name in WESTERN if encoding == "cp1252" else WORLD:
         for count in 1, 3, 30:
             text = lines(["x", "o", "moves"], *[[name, "expert", "0 3 1 4 2"]] * count)
-            table = ttt.read_games(write(text.encode(encoding), "games.csv"), details=True)
-            assert set(table.player) == {name, "expert"}
+            for mark in ("", "\ufeff") if encoding[-3:] in ("-le", "-be") else [""]:
+                table = ttt.read_games(write((mark + text).encode(encoding)), details=True)
+                assert set(table.player) == {name, "expert"}

@@ -90,6 +90,7 @@ def test_a_position_that_play_cannot_reach_may_be_missing(expert, write):
         partial.moves("XO.......")
 
 
+@pytest.mark.slow
 def test_a_table_saved_from_a_sampled_bot_proves_nothing(tmp_path):
     best = ttt.solve().best_moves
     ttt.player(lambda board: best(board)[0], samples=2).save(path := tmp_path / "bot.csv")

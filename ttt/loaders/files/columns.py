@@ -11,20 +11,9 @@ import numpy as np
 
 from ttt.core.game import coordinates
 from ttt.core.notation import Marks, plain
+from ttt.loaders.files import headers
 from ttt.loaders.files.csv_reader import Sheet
-from ttt.loaders.files.headers import (
-    ADVICE,
-    BOARD,
-    INDEXES,
-    MARKS,
-    MOVE,
-    ORDER,
-    RESULT,
-    TURN,
-    by_cell,
-    is_board,
-    name_of,
-)
+from ttt.loaders.files.headers import MARKS, by_cell, is_board, name_of
 from ttt.loaders.files.readings import BLANKS, NO_MOVE, PAIR, Options
 from ttt.loaders.files.rows import Layout, every_reading, texts
 
@@ -40,11 +29,14 @@ def find_layout(sheet: Sheet, options: Options) -> Layout:
         count = f"{len(sheet.header)} columns, but the rows have {len(sheet.first_rows[0])} fields"
         raise sheet.error(f"the header names {count}. Name each one, or put the board in quotes.")
     # A column called "player" or "turn" may hold names or move numbers instead.
-    turns = [*(t for t in TURN if t in sheet.header), *filter(_TURN_NAME.fullmatch, sheet.header)]
+    turns = [
+        *(t for t in headers.TURN if t in sheet.header),
+        *filter(_TURN_NAME.fullmatch, sheet.header),
+    ]
     turns = [t for t in turns if sheet.mostly(sheet.header.index(t), lambda f: plain(f) in MARKS)]
     turn = sheet.column("tomove", *turns)
     move = named_move(sheet, options)
-    board = _board(sheet, {turn, *(move or []), sheet.column(*ADVICE)})
+    board = _board(sheet, {turn, *(move or []), sheet.column(*headers.ADVICE)})
     marks = _plausible_marks(sheet, board, options.marks)
     layout = Layout(board, marks, turn, move or [], [])
     spare, blocks = spare_columns(sheet, layout), number_blocks(sheet, layout)
@@ -84,13 +76,13 @@ def log_layout(sheet: Sheet, options: Options) -> Layout:
 
 def _board(sheet: Sheet, used: set[int | None]) -> list[int]:
     game = sheet.game
-    if (named := sheet.column(*BOARD)) is not None:
+    if (named := sheet.column(*headers.BOARD)) is not None:
         return [named]
     for column in range(sheet.width):
         if sheet.mostly(column, lambda text: is_board(text, game)):
             return [column]
     free = [c for c in range(sheet.width) if c not in used]
-    free = [c for c in free if not sheet.header or sheet.name(c) not in ("", *INDEXES)]
+    free = [c for c in free if not sheet.header or sheet.name(c) not in ("", *headers.INDEXES)]
     if len(free) < game.n_cells:
         raise sheet.error(
             f"found neither a column of boards nor {game.n_cells} columns of cells. Name the "
@@ -131,8 +123,18 @@ def _unnamed_turn(sheet: Sheet, spare: list[int]) -> int | None:
     return next(iter(lettered), None)
 
 
-_LABELS = (*RESULT, "label", "reward", "score", "value", "level")
-_NOT_MOVES = (*INDEXES, *ORDER, *TURN, *_LABELS, "rows", "cols", "k", "moves", "movesmade")
+_LABELS = (*headers.RESULT, "label", "reward", "score", "value", "level")
+_NOT_MOVES = (
+    *headers.INDEXES,
+    *headers.ORDER,
+    *headers.TURN,
+    *_LABELS,
+    "rows",
+    "cols",
+    "k",
+    "moves",
+    "movesmade",
+)
 _MOVE_NAME = re.compile(r"best|.*(move|action)(played|made|taken|chosen|index|idx)?")
 _MOST = 0.8
 
@@ -151,7 +153,11 @@ def named_move(sheet: Sheet, options: Options) -> list[int] | None:
         if column is None:
             raise sheet.error(f"there is no column {given!r:.40}, which move_column= names.")
         return [column]
-    column, row, col = sheet.column(*MOVE), sheet.column("row"), sheet.column("col", "column")
+    column, row, col = (
+        sheet.column(*headers.MOVE),
+        sheet.column("row"),
+        sheet.column("col", "column"),
+    )
     if row is not None and col is not None and (column is None or is_counter(sheet.top(column))):
         return [row, col]
     return None if column is None else [column]
@@ -231,12 +237,12 @@ def is_cell_like(sheet: Sheet, column: int) -> bool:
 def _could_be_moves(sheet: Sheet, columns: Iterable[int]) -> list[int]:
     free = [c for c in columns if sheet.name(c) not in _NOT_MOVES]
     free = [c for c in free if not sheet.name(c).startswith(("last", "prev"))]
-    return [c for c in free if sheet.name(c) in ADVICE or is_cell_like(sheet, c)]
+    return [c for c in free if sheet.name(c) in headers.ADVICE or is_cell_like(sheet, c)]
 
 
 def _trials(sheet: Sheet, options: Options, layout: Layout) -> Iterator[_Trial]:
     """The first rows that have a move, or cannot be read, under each convention."""
-    for reading in every_reading(sheet.head, replace(layout, turn=None), options):
+    for reading in every_reading(sheet, replace(layout, turn=None), options, on_trial=True):
         rows = reading.records[reading.records["cell"] != NO_MOVE]
         boards = np.where(rows["turn"] == b"", "", texts(rows["board"], sheet.game))
         yield list(zip(boards.tolist(), rows["cell"].tolist(), strict=True))

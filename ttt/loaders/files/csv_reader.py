@@ -8,9 +8,9 @@ import re
 import textwrap
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import compress, islice, repeat
 from operator import add, itemgetter
@@ -21,7 +21,7 @@ import numpy as np
 from bs4 import UnicodeDammit
 
 from ttt.core.game import Array, Game
-from ttt.loaders.files.headers import find_header, name_of
+from ttt.loaders.files.headers import SIZE, find_header, name_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -90,11 +90,8 @@ class Sheet:
         return list(islice(self.rows(), 200))
 
     @property
-    def head(self) -> "Sheet":
-        """A sheet of the first rows alone, to try a layout on."""
-        return replace(
-            self, rows=self.first_rows.__iter__, lines=self.lines[: len(self.first_rows)]
-        )
+    def is_saved_player(self) -> bool:
+        return set(SIZE) <= set(self.header)
 
     @cached_property
     def width(self) -> int:
@@ -143,6 +140,13 @@ class Sheet:
         ]
         is_run = len(columns) > 3 and columns == tuple(range(columns[0], columns[-1] + 1))
         return f"{labels[0]} to {labels[-1]}" if is_run else ", ".join(labels[:20])
+
+    def account(self, roles: Mapping[str, Sequence[int | None]]) -> dict[str, str]:
+        """Which columns were read as what."""
+        found = {role: [c for c in columns if c is not None] for role, columns in roles.items()}
+        used = {column for columns in found.values() for column in columns}
+        spare = [c for c in range(self.width) if c not in used and "".join(self.top(c)).strip()]
+        return {role: self.label(*c) for role, c in (found | {"not read": spare}).items() if c}
 
     def refuse(self, rows: Array, message: str) -> None:
         """Raise an error for the first of these rows, if there are any."""
@@ -204,15 +208,15 @@ def read_text(source: Input) -> str:
         raise ValueError(f"{path} is past the limit of {MAX_BYTES // 2**20} MB. Split it up.")
     if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise ValueError(f"{path} is a workbook or an archive. Open it and save it as CSV.")
-    # The first that fits. A detector that ranks them by likelihood garbles names in short files.
+    # A byte-order mark, else the first that fits. Ranking them by likelihood garbles short files.
     encodings = [json.detect_encoding(raw), "windows-1252", "latin-1"]
-    text = UnicodeDammit(raw or b"\n", encodings).unicode_markup
+    text = UnicodeDammit(raw or b"\n", user_encodings=encodings).unicode_markup
     if text is None or "\0" in text:
         raise ShapeError(f"{path} is not a text file, or is cut short. Save it as CSV, in UTF-8.")
     return text.rstrip("\x1a").replace("\N{NO-BREAK SPACE}", " ")
 
 
-def _lines(raw: bytes) -> Iterable[str]:
+def _lines(raw: bytes) -> Iterator[str]:
     return io.TextIOWrapper(io.BytesIO(raw), "utf-8")
 
 

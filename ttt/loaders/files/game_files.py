@@ -15,27 +15,14 @@ from ttt.core.notation import Marks, plain
 from ttt.loaders.files.columns import log_layout
 from ttt.loaders.files.csv_reader import MAX_BYTES, Input, Sheet, read_sheet, wanting
 from ttt.loaders.files.headers import BOARD, ID, is_board
-from ttt.loaders.files.move_lists import game_numbers
-from ttt.loaders.files.position_files import (
-    LARGE,
-    graded,
-    recorded_game,
-    small_numbers,
-    text_column,
-)
-from ttt.loaders.files.readings import (
-    BLANKS,
-    NO_MOVE,
-    Options,
-    account,
-    conventions,
-    refusal,
-    skip_bad_rows,
-)
-from ttt.loaders.files.replay import GAP, Games, first_rows, read_lists
-from ttt.loaders.files.rows import digits, ids_after, o_began, position_ids, read_entries
+from ttt.loaders.files.move_lists import first_rows, game_numbers, split_at_restarts
+from ttt.loaders.files.position_files import compact, graded, recorded_game, text_column
+from ttt.loaders.files.readings import BLANKS, NO_MOVE, Options
+from ttt.loaders.files.replay import GAP, FileOfGames, read_lists
+from ttt.loaders.files.rows import mark_bits, o_began, position_ids, read_entries
 
 _NOTES = ("x", "o", "helped", "uid")
+_JUMP = "This board does not follow from the game's earlier moves."
 
 
 def read_games(
@@ -59,25 +46,26 @@ def read_games(
     moves, notes, faults = [], [], []
     for file in _files(Path(path)) if isinstance(path, str | os.PathLike) else [path]:
         with wanting("game,move\n1,4\n1,0\n1,8\n2,0", "ttt.read_games"):
-            sheet, games = read_game_sheet(file, options)
-            skip_bad_rows(sheet, games.reading, games.skipped, skip_bad)
-        faults.append(refusal(sheet, games.reading))
-        roles = games.roles | {name: [sheet.column(name)] for name in _NOTES}
-        attrs["columns"][sheet.path.name] = account(sheet, roles) | conventions(games.reading)
-        attrs["skipped"] += int(games.skipped.sum())
-        attrs["passed_over"] += sheet.passed_over + games.passed_over
+            reading, entries, lengths, of_row, bad_rows, roles = _read_file(file, options)
+            reading.skip(bad_rows, skip_bad)
+        faults.append(reading.error())
+        sheet, starts = reading.sheet, first_rows(of_row)[lengths > 0]
+        roles |= {name: [sheet.column(name)] for name in _NOTES}
+        attrs["columns"][sheet.path.name] = sheet.account(roles) | reading.conventions
+        attrs["skipped"] += int(bad_rows.sum())
+        with_no_move = max(int((~bad_rows).sum()) - len(entries), 0)
+        attrs["passed_over"] += sheet.passed_over + with_no_move
         given = [name for name in ("game", *_NOTES) if roles[name] != [None]]
-        about = {name: sheet.texts(*roles[name])[games.rows] for name in given}
-        about = {name: pd.Series(texts, dtype=object, copy=False) for name, texts in about.items()}
-        notes.append(pd.DataFrame(about | {"length": games.lengths}, copy=False))
-        moves.append(games.entries)
-        del sheet, games, about  # Free the memory before the table is built.
+        about = {name: pd.Series(sheet.texts(*roles[name])[starts], dtype=object) for name in given}
+        notes.append(pd.DataFrame(about | {"length": lengths[lengths > 0]}, copy=False))
+        moves.append(entries)
+        del sheet, reading, of_row, starts, about  # Free the memory before the table is built.
     entries, about = np.concatenate(moves), pd.concat(notes, ignore_index=True).fillna("")
     del moves, notes
     if not len(entries):
         raise faults[0]
     if "uid" in about:
-        repeated = _repeated(entries, about.pop("uid"), about.length.to_numpy(), game)
+        repeated = _repeated(entries, about.pop("uid"), about.length.to_numpy())
         entries, about = entries[~repeated.repeat(about.length)], about[~repeated]
         attrs["repeated"] = int(repeated.sum())
     columns = {"game": _ids(about)} | graded(entries, game)
@@ -98,10 +86,9 @@ def _files(path: Path) -> list[Path]:
     return files
 
 
-def _repeated(entries: Array, uids: pd.Series, lengths: Array, game: Game) -> Array:
+def _repeated(entries: Array, uids: pd.Series, lengths: Array) -> Array:
     """Each download from the report's board repeats the games of the one before."""
-    places = 4 * graph_of(game).moves_made(position_ids(entries, game))
-    hex_digits = entries["cell"].astype(np.uint64) << places.view(np.uint8)
+    hex_digits = entries["cell"].astype(np.uint64) << 4 * np.bitwise_count(entries["board"])
     moves = np.add.reduceat(hex_digits, np.cumsum(lengths) - lengths)
     games = pd.DataFrame({"uid": pd.factorize(uids)[0], "moves": moves, "length": lengths})
     return (games.duplicated() & (uids != "")).to_numpy()
@@ -113,32 +100,32 @@ def _ids(about: pd.DataFrame) -> Array:
     if all(map(re.compile(r"(0|[1-9][0-9]{0,15})(\.0+)?").fullmatch, ids)):
         ids = np.fromiter((int(text.partition(".")[0]) for text in ids), int)
     if (ids == "").any() or len(pd.unique(ids)) < len(ids):
-        ids = np.arange(1, len(about) + 1, dtype=np.int32 if len(about) > LARGE else int)
+        ids = compact(np.arange(1, len(about) + 1), np.int32)
     return ids.repeat(about.length)
 
 
 def _details(entries: Array, about: pd.DataFrame, game: Game) -> dict[str, Any]:
-    graph, lengths, o_moves = graph_of(game), about.length.to_numpy(), entries["turn"] == b"O"
-    last = entries[lengths.cumsum(dtype=np.int32) - 1]
-    ends = ids_after(last, game)
-    worth, over = graph.worth(ends).repeat(lengths), (ends >= graph.n_unfinished).repeat(lengths)
-    # From the side of each move's maker.
-    worth[entries["turn"] != last["turn"].repeat(lengths)] *= -1
-    result = over.view(np.int8) + (worth != 0) + (worth < 0)
-    del last, ends
+    def each_move(of_games: Any) -> Array:
+        return np.broadcast_to(of_games, len(about)).repeat(about.length)
 
-    def each_move(value: Any) -> Array:
-        return np.broadcast_to(value, len(lengths)).repeat(lengths)
+    graph, o_moves = graph_of(game), entries["turn"] == b"O"
+    ends = entries[about.length.cumsum() - 1]
+    o_ended = ends["turn"] == b"O"
+    ends["board"] |= mark_bits(ends["cell"], o_ended)
+    ends["turn"] = np.where(o_ended, b"X", b"O")
+    ends = position_ids(ends, game)
+    worth = each_move(graph.worth(ends))
+    worth[o_moves != each_move(o_ended)] *= -1  # From the side of each move's maker.
+    result = each_move(ends >= graph.n_unfinished).view(np.int8) + (worth != 0) + (worth < 0)
 
-    named = {seat: about.pop(seat).to_numpy() for seat in "xo" if seat in about}
-    picks, names = pd.factorize(np.concatenate([np.array([""], object), *named.values()]))
-    picks = picks[1:].astype(np.min_scalar_type(-len(names) - 1)).reshape(len(named), len(lengths))
-    x, o = (each_move(dict(zip(named, picks, strict=True)).get(s, np.int8(0))) for s in "xo")
-    del named, picks
-    names = pd.Index(names, dtype=str)  # Shared by player and opponent, to save memory.
+    x, o = (
+        about.pop(seat).to_numpy() if seat in about else np.array([""], object) for seat in "xo"
+    )
+    names = pd.Index(pd.unique(np.concatenate([x, o])), dtype=str)
+    x, o = (each_move(pd.Categorical(seat, names).codes) for seat in (x, o))
     yes = about["helped"].str.lower().isin(["yes", "true", "1"]) if "helped" in about else False
     return {
-        "number": small_numbers(graph.moves_made(position_ids(entries, game)) + 1),
+        "number": compact(np.bitwise_count(entries["board"]) + 1),
         "player": text_column(names, np.where(o_moves, o, x)),
         "opponent": text_column(names, np.where(o_moves, x, o)),
         "result": text_column(["unfinished", "draw", "win", "loss"], result),
@@ -146,19 +133,16 @@ def _details(entries: Array, about: pd.DataFrame, game: Game) -> dict[str, Any]:
     }
 
 
-def read_game_sheet(path: Input, options: Options) -> tuple[Sheet, Games]:
+def _read_file(path: Input, options: Options) -> FileOfGames:
     """One file's games, whichever shape it has."""
     game = options.game or STANDARD
     sheet = read_sheet(path, game, lambda text: _is_data(text, game))
     recorded_game(sheet, game)
     lettered = [is_board(t, game) and not re.search(r"\d", t) for t in sheet.first_rows[0]]
     ids = sheet.column(*ID) if sheet.header else 0 if any(lettered[1:]) else None
-    if sheet.column(*BOARD) is not None or (not sheet.header and any(lettered)):
-        games = _read_log(sheet, ids, options)
-    else:
-        games = read_lists(sheet, options)
-    games.roles = {"game": [ids]} | games.roles
-    return sheet, games
+    has_boards = sheet.column(*BOARD) is not None or (not sheet.header and any(lettered))
+    games = _read_log(sheet, ids, options) if has_boards else read_lists(sheet, options)
+    return games._replace(roles={"game": [ids]} | games.roles)
 
 
 def _is_data(text: str, game: Game) -> bool:
@@ -168,45 +152,43 @@ def _is_data(text: str, game: Game) -> bool:
     return bool(listed) or named or word in BLANKS or is_board(text, game)
 
 
-def _read_log(sheet: Sheet, id_column: int | None, options: Options) -> Games:
+def _read_log(sheet: Sheet, id_column: int | None, options: Options) -> FileOfGames:
     """A move on each row, with the board before or after it. One side's moves may be left out."""
-    game, of_row = sheet.game, game_numbers(sheet, id_column)
-    layout = log_layout(sheet, options)
+    of_row, layout = game_numbers(sheet, id_column), log_layout(sheet, options)
     if not layout.move:
         raise sheet.error("found boards but no moves. Add a column called 'move'.")
     reading = read_entries(sheet, layout, replace(options, to_move=None))
+    entries, known = reading.records, reading.records["turn_known"]
+    moved = entries["cell"] != NO_MOVE
+    if not moved.any():
+        raise sheet.error("found boards but no moves. Fill in the column of moves.")
 
-    def in_a_game_with(rows: np.ndarray) -> np.ndarray:
+    def in_a_game_with(rows: Array) -> Array:
         return (np.bincount(of_row, rows) > 0)[of_row]
 
-    spoilt, entries = in_a_game_with(reading.bad), reading.records
-    by_o = in_a_game_with(entries["turn_known"] & o_began(entries, game))
-    by_o |= ~in_a_game_with(entries["turn_known"]) & (options.to_move == "O")
-    entries["turn"][by_o & ~entries["turn_known"]] = "O"
+    # The boards count the moves. One that leaps ahead shows a mistyped board, not a new game.
+    marks = pd.Series(np.bitwise_count(entries["board"]), dtype="f4").mask(reading.bad)
+    leaps = in_a_game_with(marks.groupby(of_row).diff() > 2)
+    places = 2 * marks + moved
+    of_row = split_at_restarts(of_row, places.mask(leaps).fillna(np.inf).to_numpy())
 
-    marks, moved = digits(entries["board"], game), entries["cell"] != NO_MOVE
-    order = np.lexsort((moved, np.count_nonzero(marks, axis=1), of_row))
+    by_o = in_a_game_with(known & o_began(entries))
+    by_o |= ~in_a_game_with(known) & (options.to_move == "O")
+    entries["turn"][by_o & ~known] = "O"
+
+    order = np.lexsort((places, of_row))
     same_game = of_row[order[:-1]] == of_row[order[1:]]
     earlier, later = order[:-1][same_game], order[1:][same_game]
-    played = marks[earlier]
-    mover = np.where(entries["turn"][earlier] == b"O", 2, 1)
-    played[np.arange(len(earlier)), entries["cell"][earlier]] += mover * moved[earlier]
-    began = o_began(entries, game)
-    follows = ((played == 0) | (played == marks[later])).all(axis=1)
-    follows &= began[earlier] == began[later]
+    played = entries["board"] | mark_bits(entries["cell"], entries["turn"] == b"O")
+    began = o_began(entries)
+    follows = (played[earlier] & ~entries["board"][later] == 0) & (began[earlier] == began[later])
     # The one board that needs no move is the last; or the first, if boards follow their moves.
     inner = later if layout.after else earlier
-    for rows, fault in (
-        (inner[~moved[inner]], GAP),
-        (later[~follows], "This board does not follow from the game's earlier moves."),
-    ):
+    for rows, fault in (inner[~moved[inner]], GAP), (later[~follows], _JUMP):
         found = np.bincount(rows, minlength=len(of_row)) > 0
-        reading.refuse(found & ~spoilt, lambda _, fault=fault: fault)  # type: ignore[misc]
-        spoilt = in_a_game_with(reading.bad)
+        reading.refuse(found & ~in_a_game_with(reading.bad), fault)
 
-    if not (moved.any() or spoilt.any()):
-        raise sheet.error("found boards but no moves. Fill in the column of moves.")
-    kept = order[(moved & ~spoilt)[order]]
+    bad_rows = in_a_game_with(reading.bad)
+    kept = order[(moved & ~bad_rows)[order]]
     lengths = np.bincount(of_row[kept], minlength=of_row.max() + 1)
-    rows, idle = first_rows(of_row)[lengths > 0], int((~moved & ~spoilt).sum())
-    return Games(reading, entries[kept], lengths[lengths > 0], rows, spoilt, layout.roles, idle)
+    return FileOfGames(reading, entries[kept], lengths, of_row, bad_rows, layout.roles)

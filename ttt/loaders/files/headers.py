@@ -15,6 +15,7 @@ TURN = ("tomove", "currentplayer", "nextplayer", "turn", "side", "mark", "player
 ID = ("game", "gameid", "gameno", "gamenumber", "match", "matchid", "episode", "id")
 INDEXES = (*ID, "index", "unnamed0")
 ORDER = ("movenumber", "moveno", "movenum", "number", "ply", "step", "turn")
+SIZE = ("rows", "cols", "k")
 RESULT = ("winner", "result", "outcome", "class")
 
 MARKS = {*LETTERS, "-1", "0", "1", "2"}

@@ -2,7 +2,9 @@
 
 import json
 import re
+from array import array
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,17 +14,24 @@ import numpy as np
 from ttt.core.enumeration import require_small
 from ttt.core.game import STANDARD, Game, coordinates
 from ttt.loaders.files.columns import find_layout, number_blocks, spare_columns
-from ttt.loaders.files.csv_reader import JSON, RAGGED, Input, ShapeError, Sheet, path_of, read_text
-from ttt.loaders.files.headers import INDEXES, ORDER
+from ttt.loaders.files.csv_reader import (
+    JSON,
+    RAGGED,
+    Input,
+    ShapeError,
+    Sheet,
+    path_of,
+    read_text,
+    remembered,
+)
+from ttt.loaders.files.headers import INDEXES, ORDER, SIZE, is_board
 from ttt.loaders.files.position_files import position_sheet
-from ttt.loaders.files.readings import Options, account
-from ttt.loaders.files.rows import SIZE, Layout
+from ttt.loaders.files.readings import Options
+from ttt.loaders.files.rows import Layout
 
 PROBABILITIES = ("probability", "prob", "p", "chance")
 CHANCES = (*PROBABILITIES, "weight", "count", "beads")
 VALUES = ("value", "q", "qvalue", "qval", "values", "qvalues")
-_MOST_TRIED = 10
-"""Spare columns that are worth a pass over the file each. Any more are asked about."""
 
 
 class Listing(NamedTuple):
@@ -33,8 +42,6 @@ class Listing(NamedTuple):
     column: int | None
     name: str
     """What the file calls its numbers."""
-    is_learner: bool
-    """A learner's table may be partial, and hold anything on taken cells."""
     said: dict[str, str]
     """Which of the file's own columns were read as what."""
     beside_moves: bool = False
@@ -45,22 +52,21 @@ def read_listing(source: Input, options: Options, values: bool | None) -> Listin
     """A table in JSON, or in CSV with a row for each board or for each move."""
     if JSON.match(text := read_text(source)):
         path = path_of(source)
-        sheet = json_sheet(path, text, options.game or STANDARD)
+        sheet = _json_sheet(path, text, options)
         name = "beads" if "beads" in path.stem.lower() else ""
-        return Listing(sheet, _layout(sheet, options), 2, name, True, {})
+        return Listing(sheet, replace(_layout(sheet, options), is_learner=True), 2, name, {})
     del text
     sheet = position_sheet(source, options.game)
     layout = _with_numbers(sheet, _layout(sheet, options), values)
     columns = layout.per_cell or _number_column(sheet, layout, values)
-    said = account(
-        sheet, layout.roles | {"numbers": columns, "game": [*map(sheet.column, (*SIZE, "rules"))]}
-    )
+    game = [sheet.column(name) for name in (*SIZE, "rules")]
+    said = sheet.account(layout.roles | {"numbers": columns, "game": game})
     name = _stem(sheet, columns) if columns else ""
     if layout.per_cell:
-        sheet, layout = _lengthened(sheet, layout)
-        return Listing(sheet, layout, layout.move[0] + 1, name, True, said)
-    is_learner = bool(values or (columns and name not in CHANCES))
-    return Listing(sheet, layout, next(iter(columns), None), name, is_learner, said, True)
+        sheet, layout = _lengthened(sheet, replace(layout, is_learner=True))
+        return Listing(sheet, layout, layout.move[0] + 1, name, said)
+    layout = replace(layout, is_learner=bool(values or (columns and name not in CHANCES)))
+    return Listing(sheet, layout, next(iter(columns), None), name, said, beside_moves=True)
 
 
 def _layout(sheet: Sheet, options: Options) -> Layout:
@@ -110,8 +116,7 @@ def _number_column(sheet: Sheet, layout: Layout, values: bool | None) -> list[in
     spare = [c for c in spare if c == valued or re.search(r"\d", "".join(sheet.top(c)))]
     if values is None and spare:
         # A column that is the same for all of a board's moves cannot choose one, so it is ignored.
-        varying = _varying(sheet, layout, [*layout.move, *spare[:_MOST_TRIED]])
-        varying.update(spare[_MOST_TRIED:])
+        varying = _varying(sheet, layout, [*layout.move, *spare])
         if valued is not None:  # Beside values, equal chances would mean other moves.
             varying.update(c for c in spare if sheet.name(c) not in ORDER)
         spare = [c for c in spare if c in varying and varying & {*layout.move}]
@@ -126,14 +131,14 @@ def _number_column(sheet: Sheet, layout: Layout, values: bool | None) -> list[in
 
 def _varying(sheet: Sheet, layout: Layout, columns: list[int]) -> set[int]:
     """Those of the columns in which the rows of some board differ."""
-    boards = np.fromiter(map(hash, sheet.fields(*layout.board, layout.turn)), int)
-    _, firsts, of_row = np.unique(boards, return_index=True, return_inverse=True)
-
-    def varies(column: int) -> bool:
-        held = np.fromiter(map(hash, sheet.fields(column)), int)
-        return bool((held != held[firsts[of_row]]).any())
-
-    return set(filter(varies, columns))
+    boards = map(hash, sheet.fields(*layout.board, layout.turn))
+    first_rows, found = dict[int, tuple[str, ...]](), set[int]()
+    for board, row in zip(boards, sheet.fields(*columns), strict=True):
+        first = first_rows.setdefault(board, row)
+        found.update(
+            c for c, one, another in zip(columns, first, row, strict=True) if one != another
+        )
+    return found
 
 
 def _lengthened(sheet: Sheet, layout: Layout) -> tuple[Sheet, Layout]:
@@ -150,70 +155,58 @@ def _lengthened(sheet: Sheet, layout: Layout) -> tuple[Sheet, Layout]:
     return long, replace(layout, board=list(range(width - 1)), turn=width - 1, move=[width])
 
 
-_LONGEST = 4000
-"""Characters in one board's numbers. Decoded whole, a file could take forty times its size."""
-
-_KEY = re.compile(r'\s*("(?:[^"\\]|\\.)*+")\s*:\s*')
-_NEXT = re.compile(r"\s*(?:,|(\})\s*\Z)")
+_KEY = re.compile(r'\s*[{,]\s*("(?:[^"\\]|\\.)*+")\s*:\s*')
 _PAIR_KEY = re.compile(r"(.{2,}?)[,;:|_ ] *'?([a-p]?\d\d?|[(\[]\d, *\d[)\]])'?", re.DOTALL)
 _decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).raw_decode
 
 
-def json_sheet(path: Path, text: str, game: Game) -> Sheet:
+def _json_sheet(path: Path, text: str, options: Options) -> Sheet:
     """{board: {cell: number}}, {board: [a number for each cell]} or {(board, cell): number}."""
+    game = options.game or STANDARD
+    could_be_board = remembered(lambda key: is_board(key, game, 1 if options.marks else 1 / 3))
 
-    def rows() -> Iterator[tuple[int, list[str]]]:
-        line, counted = 1, 0
-        try:
-            for start, key, given in _items(text):
-                line, counted = line + text.count("\n", counted, start), start
-                for board, cell, number in _moves(key, given, game):
-                    yield line, [board, cell, "" if number is None else str(number)]
-        except json.JSONDecodeError as error:
-            raise ShapeError(f"{path}, line {error.lineno}: {error.msg}.") from None
-        except ValueError as error:
-            raise ShapeError(f"{path}, line {line}: {error}") from None
+    def rows() -> Iterator[list[str]]:
+        for _, key, given in _members(path, text):
+            for board, cell, number in _moves(key, given, game):
+                yield [board, cell, "" if number is None else str(number)]
 
-    lines = np.fromiter((line for line, _ in rows()), np.int32)
-    if not len(lines):
-        raise ValueError(f"{path} has no boards with numbers.")
-    return Sheet(path, game, ["board", "cell", ""], lambda: (row for _, row in rows()), lines)
+    lines, stray = array("i"), None
+    for line, key, given in _members(path, text):
+        moves = _moves(key, given, game)
+        if moves and could_be_board(moves[0][0]):
+            lines.extend([line] * len(moves))
+        elif given != {}:
+            stray = stray or f"{path}, line {line}: {key[:60]!r} is not a board with its numbers."
+    if stray and lines:
+        raise ValueError(f"{stray} If it is only a note about the table, delete that key.")
+    if not lines:
+        raise ShapeError(stray or f"{path} has no boards with numbers.")
+    return Sheet(path, game, ["board", "cell", ""], rows, np.asarray(lines))
 
 
-def _items(text: str) -> Iterator[tuple[int, str, Any]]:
-    """The members of a JSON object, one at a time, each with its place in the text."""
-    at = opening.end() if (opening := re.match(r"\s*\{", text)) else 0
-    while key := _KEY.match(text, at):
-        at = key.start(1)
-        try:
-            name, (given, length) = (
-                json.loads(key[1]),
-                _decode(text[key.end() : key.end() + _LONGEST]),
-            )
-        except (ValueError, RecursionError):
-            break
-        if not (after := _NEXT.match(text, key.end() + length)):
-            break
-        yield at, name, given
-        if after[1]:
-            return
-        at = after.end()
-    fault = f"expected a board and its numbers, in JSON; found {text[at : at + 60]!r}"
-    raise json.JSONDecodeError(fault, text, at)
+def _members(path: Path, text: str) -> Iterator[tuple[int, str, Any]]:
+    """The line, key and value of each member of a JSON object, decoded one at a time."""
+    line, start, end = 1, 0, 0
+    with suppress(ValueError, RecursionError):
+        while key := _KEY.match(text, end):
+            line, start = line + text.count("\n", start, key.start(1)), key.start(1)
+            name, (given, end) = json.loads(key[1]), _decode(text, key.end())
+            yield line, name, given
+    if text[end:].strip() != "}":
+        found = text[max(start, end) :][:60]
+        raise ShapeError(f"{path}, line {line}: expected a board and its numbers; found {found!r}.")
 
 
 def _moves(key: str, given: Any, game: Game) -> list[tuple[str, str, Any]]:
+    """The board, cell and number of each move in a member, if it has one of the three shapes."""
     if isinstance(given, dict):
         return [(key, cell, number) for cell, number in given.items()]
     if isinstance(given, list):
         flat = [n for row in given for n in (row if isinstance(row, list) else [row])]
-        if len(flat) == game.n_cells:
-            return [(key, *move) for move in zip(coordinates(game), flat, strict=True)]
-    elif len(key) < _LONGEST:
-        is_tuple = key[:1] + key[-1:] in ("()", "[]")
-        pair = _PAIR_KEY.fullmatch(
-            re.sub(r"np\.\w+\((.*?)\)", r"\1", key[1:-1] if is_tuple else key)
-        )
-        if pair:
-            return [(re.sub(r"""\A(['"])(.*)\1\Z""", r"\2", pair[1]), pair[2], given)]
-    raise ValueError(f"{key[:60]!r} has {given!r:.40}, not a number for each cell.")
+        fits = len(flat) == game.n_cells
+        return [(key, *move) for move in zip(coordinates(game), flat, strict=True)] if fits else []
+    bare = key[1:-1] if key[:1] + key[-1:] in ("()", "[]") else key
+    pair = (
+        _PAIR_KEY.fullmatch(re.sub(r"np\.\w+\((.*?)\)", r"\1", bare)) if len(key) < 4000 else None
+    )
+    return [(re.sub(r"""\A(['"])(.*)\1\Z""", r"\2", pair[1]), pair[2], given)] if pair else []

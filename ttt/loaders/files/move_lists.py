@@ -54,12 +54,24 @@ def game_numbers(sheet: Sheet, id_column: int | None) -> Array:
     return pd.factorize(ids[given])[0].astype(np.int32)[given.cumsum(dtype=np.int32) - 1]
 
 
+def split_at_restarts(of_row: Array, places: Array) -> Array:
+    """An id may be used again: a new game begins where the count of moves starts again."""
+    by_game = pd.Series(places).groupby(of_row)
+    start = by_game.transform("first")
+    restarts = (by_game.diff() < 0) & (places == start) & (start == by_game.transform("min"))
+    earlier_uses = restarts.groupby(of_row).cumsum().to_numpy()
+    return pd.factorize(earlier_uses * len(of_row) + of_row)[0].astype(np.int32)
+
+
+def first_rows(of_row: Array) -> Array:
+    """The row on which each game first appears."""
+    return np.flatnonzero(np.diff(np.maximum.accumulate(of_row), prepend=-1)).astype(np.int32)
+
+
 def find_lists(sheet: Sheet, options: Options) -> Lists:
     """Where the moves are: in a column for each, in a row for each, or all in one field."""
-    told = {
-        "first mover": [_first_mover(sheet, *_FIRST, "tomove")],
-        "winner": [sheet.column("winner")],
-    }
+    first, winner = _first_mover(sheet, *_FIRST, "tomove"), sheet.column("winner")
+    told: dict[str, list[Any]] = {"first mover": [first], "winner": [winner]}
     found = (re.fullmatch(r"(?:move|m|turn|ply)?(\d\d?)", name) for name in sheet.header)
     numbered = {int(name[1]): column for column, name in enumerate(found) if name}
     listed = sheet.column(*MOVES)
@@ -68,7 +80,7 @@ def find_lists(sheet: Sheet, options: Options) -> Lists:
             raise sheet.error(f"no column holds move {min(missing)}. Call them 'move1', 'move2'...")
         sheet.refuse(sheet.ragged(-1), _TOO_LONG)
         columns = [numbered[number] for number in sorted(numbered)]
-        written = partial(sheet.fields, *told["first mover"], *told["winner"], *columns)
+        written = partial(sheet.fields, first, winner, *columns)
         return Lists(written, list, {"moves": columns} | told, in_pairs(sheet, columns[:1]))
     if options.move_column is not None or listed is None:
         move = named_move(sheet, options) or only_move(sheet)
@@ -163,12 +175,10 @@ def _one_on_each_row(sheet: Sheet, move: list[int]) -> Lists:
         raise sheet.error("'id' differs on every row. Call the column that names the game 'game'.")
     place = remembered(lambda f: int(plain(f[0])) if re.fullmatch(_NUMBER, plain(f[0])) else _LAST)
     places = np.fromiter(map(place, sheet.fields(order)), np.int32)
-    of_row = of_row if order is None else _split_at_restarts(of_row, places)
+    of_row = of_row if order is None else split_at_restarts(of_row, places)
     rows = np.lexsort((places, of_row))
-    moves, movers, winners = (
-        sheet.texts(*columns)[rows]
-        for columns in (move, [first if turn is None else turn], [winner])
-    )
+    moves, winners = sheet.texts(*move)[rows], sheet.texts(winner)[rows]
+    movers = sheet.texts(first if turn is None else turn)[rows]
     bounds = np.append(0, np.bincount(of_row).cumsum())
     gaps = np.zeros(len(bounds), bool) if order is None else _gaps(places[rows], bounds)
 
@@ -179,25 +189,8 @@ def _one_on_each_row(sheet: Sheet, move: list[int]) -> Lists:
 
     if len(bounds) > 2 and all(_counts_up(fields[2:]) for fields in written()):
         raise sheet.error("'move' seems to count the moves. Add a column 'cell' that names them.")
-    roles: dict[str, list[Any]] = {
-        "move": move,
-        "turn": [turn],
-        "order": [order],
-        "first mover": [first],
-        "winner": [winner],
-    }
-    return Lists(written, list, roles, in_pairs(sheet, move), of_row)
-
-
-def _split_at_restarts(of_row: Array, places: Array) -> Array:
-    """An id may be used again: a new game begins where the count of moves starts again."""
-    by_game = pd.Series(places).groupby(of_row)
-    start = by_game.transform("first")
-    restarts = (by_game.diff() < 0) & (places == start) & (start == by_game.transform("min"))
-    if not restarts.any():
-        return of_row
-    sitting = restarts.groupby(of_row).cumsum().to_numpy()
-    return pd.factorize(sitting * len(of_row) + of_row)[0].astype(np.int32)
+    roles = {"turn": [turn], "order": [order], "first mover": [first], "winner": [winner]}
+    return Lists(written, list, {"move": move, **roles}, in_pairs(sheet, move), of_row)
 
 
 def _gaps(places: Array, bounds: Array) -> Array:

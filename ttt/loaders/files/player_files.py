@@ -6,20 +6,12 @@ from itertools import islice
 import numpy as np
 
 from ttt.core.arguments import yes_or_no
-from ttt.core.enumeration import NOWHERE, graph_of
+from ttt.core.enumeration import graph_of
 from ttt.core.game import SEATS, Array, seats
 from ttt.loaders.files.csv_reader import Input, Sheet, path_of, remembered, wanting
 from ttt.loaders.files.listings import CHANCES, PROBABILITIES, VALUES, Listing, read_listing
-from ttt.loaders.files.readings import NO_MOVE, Options, Reading, conventions, refusal
-from ttt.loaders.files.rows import (
-    board_in,
-    ids_after,
-    is_saved_player,
-    o_began,
-    position_ids,
-    read_entries,
-    require_known_turns,
-)
+from ttt.loaders.files.readings import NO_MOVE, Options, Reading
+from ttt.loaders.files.rows import o_began, position_ids, read_entries, require_known_turns, texts
 from ttt.players.base import Player
 from ttt.players.evidence import Evidence
 from ttt.players.functions import NoMoveError
@@ -45,12 +37,12 @@ def read_player(
     path, values = path_of(source), None if values is None else yes_or_no("values", values)
     with wanting(_PLAIN, "ttt.player", _OTHER_NUMBERS):
         listing = read_listing(source, options, values)
-        reading = read_entries(listing.sheet, listing.layout, options, not listing.is_learner)
+        reading = read_entries(listing.sheet, listing.layout, options)
         if reading.bad.any():
-            raise refusal(listing.sheet, reading)
+            raise reading.error()
     sheet, moves, said = listing.sheet, _Moves(listing, reading), dict(listing.said)
-    if not listing.is_learner:
-        require_known_turns(sheet, reading)
+    if not listing.layout.is_learner:
+        require_known_turns(reading)
         table = Table(moves.as_listed())
     else:
         values = moves.are_values() if values is None else values
@@ -63,8 +55,8 @@ def read_player(
         said["moves left out"] = f"{left_out:,}, from games that O began, where X's are also given"
     if listing.column is not None:
         said["values" if values else "chances"] = said.pop("numbers", "its numbers")
-    if listing.is_learner or not is_saved_player(sheet):
-        facts = map(" = ".join, (said | conventions(reading)).items())
+    if listing.layout.is_learner or not sheet.is_saved_player:
+        facts = map(" = ".join, (said | reading.conventions).items())
         table.evidence.notes.add(f"Read from {path.name}: {'; '.join(facts)}.")
     table.evidence.add(_sampling(sheet, table.chances))
     player = Player(path.stem, sheet.game, table)
@@ -84,18 +76,19 @@ class _Moves:
 
     def __init__(self, listing: Listing, reading: Reading) -> None:
         self.listing, self.entries, self.game = listing, reading.records, listing.sheet.game
-        self.moved = self.entries["cell"] != NO_MOVE
-        self.legal = self.moved & (ids_after(self.entries, self.game) != NOWHERE)
+        sheet, is_learner = listing.sheet, listing.layout.is_learner
+        self.at, ids = graph_of(self.game).everywhere, position_ids(self.entries, self.game)
+        self.moved, is_open = self.entries["cell"] != NO_MOVE, ids < len(self.at)
+        self.legal = self.moved & is_open & self.at.legal[ids * is_open, self.entries["cell"]]
         if not self.legal.any():
-            raise listing.sheet.error("a player needs moves, and no row has one that can be made.")
-        if listing.is_learner and not any(text for [text] in listing.sheet.fields(listing.column)):
-            raise listing.sheet.error("every number is blank.")
-        self.numbers = _numbers(listing.sheet, listing.column, 0 if listing.is_learner else np.nan)
+            raise sheet.error("a player needs moves, and no row has one that can be made.")
+        if is_learner and not any(text for [text] in sheet.fields(listing.column)):
+            raise sheet.error("every number is blank.")
+        self.numbers = _numbers(sheet, listing.column, 0 if is_learner else np.nan)
         self.numbers[~self.moved] = 0
-        ids = position_ids(self.entries, self.game)
-        by_o = o_began(self.entries[self.legal], self.game)
-        self.at, self.o_began = graph_of(self.game).everywhere, by_o.any()
-        self.taken = ~self.legal & (ids < len(self.at))
+        by_o = o_began(self.entries[self.legal])
+        self.o_began = by_o.any()
+        self.taken = is_open & ~self.legal
         self.used = self.legal.copy()
         self.used[self.legal] = standing(ids[self.legal], by_o)
         self.ids = ids[self.used]
@@ -179,7 +172,7 @@ class _Moves:
         if rows.any():
             sheet, row = self.listing.sheet, int(rows.argmax())
             [text] = next(islice(sheet.fields(self.listing.column), row, None))
-            board = board_in(self.entries[row], self.game)
+            [board] = texts(self.entries["board"][[row]], self.game)
             raise sheet.error(fault.format(text=text[:30], board=board), sheet.lines[row])
 
 
@@ -211,7 +204,7 @@ def _numbers(sheet: Sheet, column: int | None, blank: float) -> Array:
 
 def _sampling(sheet: Sheet, table: Array) -> Evidence:
     """A table that was saved from a sampled bot says so, in a column of its own."""
-    if (column := sheet.column("samples")) is None or not is_saved_player(sheet):
+    if (column := sheet.column("samples")) is None or not sheet.is_saved_player:
         return Evidence()
     counts = _numbers(sheet, column, np.nan)
     sheet.refuse(~((counts >= 1) & np.isfinite(counts)), "'samples' must be 1 or more.")

@@ -12,24 +12,10 @@ from ttt.core.game import STANDARD, Array, Game, GameLike, given_game, written
 from ttt.core.notation import LETTERS, Marks, plain
 from ttt.core.solver import GRADES
 from ttt.loaders.files.columns import log_layout
-from ttt.loaders.files.csv_reader import Input, Sheet, read_sheet, remembered, wanting
-from ttt.loaders.files.headers import is_board
-from ttt.loaders.files.readings import (
-    NO_MOVE,
-    Options,
-    account,
-    conventions,
-    refusal,
-    skip_bad_rows,
-)
-from ttt.loaders.files.rows import (
-    SIZE,
-    grades,
-    is_saved_player,
-    read_entries,
-    require_known_turns,
-    texts,
-)
+from ttt.loaders.files.csv_reader import Input, Sheet, read_sheet, wanting
+from ttt.loaders.files.headers import SIZE, is_board
+from ttt.loaders.files.readings import NO_MOVE, Options
+from ttt.loaders.files.rows import grades, read_entries, require_known_turns, texts
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,14 +41,14 @@ def read_positions(
         layout = log_layout(sheet, options)
         reading = read_entries(sheet, layout, options)
         if reading.bad.all():
-            raise refusal(sheet, reading)
-        skip_bad_rows(sheet, reading, reading.bad, skip_bad)
-    skipped = int(reading.bad.sum())
-    require_known_turns(sheet, reading)
+            raise reading.error()
+        reading.skip(reading.bad, skip_bad)
+    require_known_turns(reading)
     columns = graded(reading.records[~reading.bad], sheet.game, "string")
     columns["move"] = pd.arrays.IntegerArray(columns["move"], columns["move"] == NO_MOVE)
     table = pd.DataFrame(columns, copy=False)
-    said = {sheet.path.name: account(sheet, layout.roles) | conventions(reading)}
+    said = {sheet.path.name: sheet.account(layout.roles) | reading.conventions}
+    skipped = int(reading.bad.sum())
     table.attrs = {"skipped": skipped, "passed_over": sheet.passed_over, "columns": said}
     return table
 
@@ -96,7 +82,7 @@ def recorded_game(sheet: Sheet, given: Game | None) -> Game:
     """The game that a file was saved for, if it says. That must be the one given, if one is."""
     # A download of the standard game has no size columns.
     is_download = {"helped", "uid"} <= set(sheet.header)
-    found = _game_in_columns(sheet) if is_saved_player(sheet) else STANDARD if is_download else None
+    found = _game_in_columns(sheet) if sheet.is_saved_player else STANDARD if is_download else None
     if found and given and found != given:
         raise ValueError(
             f"Cannot mix {found}, which {sheet.path} is for, and {given}. "
@@ -105,18 +91,17 @@ def recorded_game(sheet: Sheet, given: Game | None) -> Game:
     return found or given or STANDARD
 
 
-def _game_in_columns(sheet: Sheet) -> Game | None:
-    read, first = remembered(lambda words: Game.parse(" ".join(map(plain, words)))), None
-    columns = map(sheet.column, (*SIZE, "rules"))
-    for line, words in zip(sheet.lines, sheet.fields(*columns), strict=True):
+def _game_in_columns(sheet: Sheet) -> Game:
+    written = sheet.texts(*map(sheet.column, (*SIZE, "rules")))
+    games = set()
+    for words in dict.fromkeys(written):
         try:
-            game = read(words)
+            games.add(Game.parse(" ".join(map(plain, words.split()))))
         except ValueError as error:
-            raise sheet.error(f"bad rows, cols or k ({error}). Is it cut short?", line) from None
-        first = first or game
-        if game is not first and game != first:
-            raise sheet.error("rows, cols, k and rules must be the same on every row.", line)
-    return first
+            sheet.refuse(written == words, f"bad rows, cols or k ({error}). Is it cut short?")
+        if len(games) > 1:
+            sheet.refuse(written == words, "rows, cols, k and rules must be the same on every row.")
+    return games.pop()
 
 
 LARGE = 3_000_000
@@ -132,19 +117,18 @@ def text_column(words: Sequence[str] | Array, picks: Array, dtype: Any = str) ->
     return column if len(picks) > LARGE else column.categories.array.take(picks, allow_fill=True)
 
 
-def small_numbers(numbers: Array) -> Array:
-    """A column of cells or move numbers."""
-    return numbers.astype(np.int8 if len(numbers) > LARGE else int)
+def compact(numbers: Array, small: type = np.int8) -> Array:
+    """A column of whole numbers."""
+    return numbers.astype(small if len(numbers) > LARGE else int)
 
 
 def graded(entries: Array, game: Game, dtype: Any = str) -> dict[str, Any]:
     """The columns board, to_move, move and grade."""
     boards = np.unique(entries["board"])
     picks = boards.searchsorted(entries["board"])
-    grade = np.where(entries["cell"] == NO_MOVE, -1, grades(entries, game))
     return {
         "board": text_column(texts(boards, game), picks, dtype),
         "to_move": text_column(["X", "O"], (entries["turn"] == b"O").view(np.int8), dtype),
-        "move": small_numbers(entries["cell"]),
-        "grade": text_column(GRADES, grade, dtype),
+        "move": compact(entries["cell"]),
+        "grade": text_column(GRADES, grades(entries, game), dtype),
     }
