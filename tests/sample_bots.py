@@ -1,7 +1,9 @@
 """Parts from which the tests' bots are put together, and ways to save and mark them."""
 
 import csv
+import io
 import json
+import zipfile
 from functools import cache
 
 import naive
@@ -18,6 +20,13 @@ def put(folder, files):
 
 def mark(folder, out, *flags):
     return main(["mark", str(folder), "--out", str(out), *map(str, flags)])
+
+
+def zipped(files):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return content.getvalue()
 
 
 def rows(out, name="marks.csv"):

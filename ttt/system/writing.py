@@ -1,5 +1,6 @@
-"""Writing a file in one step."""
+"""Writing a file in one step, and knowing a full disk."""
 
+import errno
 import os
 from pathlib import Path
 from uuid import uuid4
@@ -18,3 +19,9 @@ def write_whole(path: str | os.PathLike[str], content: str | bytes) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise ValueError(f"Cannot write {path}: {error.strerror}. Choose another path.") from error
+
+
+def is_systems_fault(error: object) -> bool:
+    """Whether the machine has run out of something or has failed, whatever was asked of it."""
+    names = "ENOSPC", "EDQUOT", "EFBIG", "EMFILE", "ENFILE", "ENOMEM", "EAGAIN", "EIO", "EROFS"
+    return isinstance(error, OSError) and error.errno in [getattr(errno, name) for name in names]

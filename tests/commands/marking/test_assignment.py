@@ -25,6 +25,7 @@ def choose(board): return best(board) if board.to_move == "X" else board.legal_c
 BORROWS = "import ttt\ndef choose(board): return ttt.solve(board.game).best_moves(board)[0]"
 
 
+@pytest.mark.slow
 def test_the_assignment_from_hand_out_to_marks(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     cells = [new_code_cell(STARTER), new_code_cell(SOLUTION, metadata={"tags": ["solution"]})]
@@ -80,6 +81,7 @@ def test_a_seat_that_must_lose_is_optimal_but_need_not_be_sound(capsys):
     assert re.search(r"As O it played \d+ here, a (blunder|missed win)", capsys.readouterr().out)
 
 
+@pytest.mark.slow
 def test_a_bot_is_held_to_the_rules(write, capsys):
     bot = str(write(FIRST_EMPTY, "bot.py"))
     assert main(["audit", bot, *FLAT, "--game", "4,4,4,gravity"]) == 4

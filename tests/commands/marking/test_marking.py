@@ -35,8 +35,8 @@ def test_a_class(tmp_path):
     assert mark(work, out, *FLAT, "--deterministic", "--timeout", 1, "--side", "X") == 0
     assert snapshot(work) == before
     marks = rows(out)
-    errors = {"two": "--file", "hangs.py": "line 2", "typo.py": "line 2", "essay.pdf": ".py", f"'{ODD}": "<marquee>"}  # fmt: skip
-    verdicts = {"sound.py": "proved unbeatable", "index": "proved unbeatable", "weak": "beatable"}
+    errors = {"two": "--file", "hangs.py": "line 2", "typo.py": "line 2", f"'{ODD}": "<marquee>"}  # fmt: skip
+    verdicts = {"sound.py": "proved unbeatable", "index": "proved unbeatable", "weak": "beatable", "essay.pdf": "no code"}  # fmt: skip
     assert {name: row["verdict"] for name, row in marks.items()} == verdicts | dict.fromkeys(errors, "broken")  # fmt: skip
     assert all(cause in marks[name]["error"] for name, cause in errors.items())
 
@@ -47,6 +47,8 @@ def test_a_class(tmp_path):
     assert float(weak["share_of_ceiling"]) == pytest.approx(share, abs=1e-4)
     assert (weak["lost_as"], weak["file_run"]) == ("X", "src/bot.py")
     assert "loses as X" in words(out / weak["page"]) and "as X: 0" in words(out / "index.html")
+    assert ttt.audit(lowest).clues["X"][0] in words(out / weak["page"])
+    assert "Clues" not in words(out / "sound.py.html")
     assert "fatal" in words(out / weak["page"]) and ODD in words(out / "index.html")
 
     assert len({row["page"] for row in marks.values()} - {"index.html"}) == len(marks)
@@ -86,10 +88,10 @@ def test_a_second_run_replaces_the_first_only_when_it_is_whole(tmp_path, monkeyp
     (work / "gone.py").unlink()
     put(work, {"a.py": "typo("})
 
-    def interrupted(marker, entry):
+    def interrupted(marker, entry, scratch):
         if entry.name == "b.py":
             raise KeyboardInterrupt
-        return judge(marker, entry)
+        return judge(marker, entry, scratch)
 
     with monkeypatch.context() as patch:
         patch.setattr(submissions.Marker, "judge", interrupted)
@@ -97,7 +99,7 @@ def test_a_second_run_replaces_the_first_only_when_it_is_whole(tmp_path, monkeyp
         assert mark(work, out, *TINY) == 130
     assert first.items() <= snapshot(out).items() and list(rows(out / "unfinished")) == ["a.py"]
     assert mark(work, out, *TINY) == 0 and "Broken" in words(out / "a.py.html")
-    assert {path.name for path in out.iterdir()} == {"a.py.html", "b.py.html", "index.html", "marks.csv", "marks-excel.csv", "mine.html"}  # fmt: skip
+    assert {path.name for path in out.iterdir()} == {".ttt", "a.py.html", "b.py.html", "index.html", "marks.csv", "marks-excel.csv", "mine.html"}  # fmt: skip
 
 
 def test_marking_goes_on_while_the_marks_are_open_in_excel(tmp_path, monkeypatch, capsys):

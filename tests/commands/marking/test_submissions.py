@@ -1,11 +1,10 @@
 """What is marked: the right file, from a folder or a zip file, out of sight of the rest."""
 
-import io
-import zipfile
+import sys
 
 import pytest
 from conftest import snapshot, words
-from sample_bots import FIRST_EMPTY, FLAT, brain, mark, put, rows
+from sample_bots import FIRST_EMPTY, FLAT, brain, mark, put, rows, zipped
 
 from ttt.commands.marking import archives
 from ttt.commands.marking.main_file import main_file
@@ -14,13 +13,6 @@ pytestmark = pytest.mark.portable
 
 QUICK = [*FLAT, "--deterministic", "--side", "X"]
 TINY = [*FLAT, "--samples", 1, "--side", "X", "--game", "1,2,2"]
-
-
-def zipped(files):
-    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, text in files.items():
-            archive.writestr(name, text)
-    return content.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -36,14 +28,15 @@ def zipped(files):
 )  # fmt: skip
 def test_the_file_is_the_only_one_that_offers_the_call(files, taken, tmp_path):
     put(tmp_path, files)
-    assert main_file(tmp_path, "bot.py", "move(board, me)") == tmp_path / (taken or "bot.py")
+    assert main_file([tmp_path], "bot.py", "move(board, me)")[1] == tmp_path / (taken or "bot.py")
     if taken:
-        assert main_file(tmp_path, None, "move(board, me)") == tmp_path / taken
+        assert main_file([tmp_path], None, "move(board, me)")[1] == tmp_path / taken
     else:
         with pytest.raises(ValueError, match=r"not clear which file to take: bot\.py, .* --file"):
-            main_file(tmp_path, None, "move(board, me)")
+            main_file([tmp_path], None, "move(board, me)")
 
 
+@pytest.mark.slow
 def test_classmates_share_the_common_files_and_nothing_else(tmp_path):
     cached = (
         "import json, os\nif not os.path.exists('table.json'):\n"
@@ -99,3 +92,71 @@ def test_a_bot_in_a_folder_reads_the_common_data(tmp_path):
     bot = "open('../openings.txt').close()\n" + FIRST_EMPTY
     work = put(tmp_path / "class", {"openings.txt": "", "ann/bot.py": bot, "ann/pyvenv.cfg": ""})
     assert mark(work, tmp_path / "out", *TINY) == 0 and not rows(tmp_path / "out")["ann"]["error"]
+
+
+def test_a_zip_is_opened_whatever_lies_beside_it(tmp_path):
+    project = zipped({"bot.py": "import helper\n" + FIRST_EMPTY, "helper.py": ""})
+    work = put(tmp_path / "class", {
+        "report/report.pdf": "", "scribbles/notes.py": "x = 1", "draft/draft.py": "move = None",
+        "twice/bot.py": "import helper\n" + FIRST_EMPTY, "data/mine.py": FIRST_EMPTY,
+    })  # fmt: skip
+    for student in "report", "scribbles", "draft", "twice":
+        (work / student / "project.zip").write_bytes(project)
+    (work / "data/openings.zip").write_bytes(zipped({"openings.txt": ""}))
+    assert mark(work, tmp_path / "out", *TINY) == 0
+    marks = rows(tmp_path / "out")
+    assert {name: row["file_run"] for name, row in marks.items() if not row["error"]} == {
+        "report": "bot.py", "scribbles": "bot.py", "twice": "bot.py", "data": "mine.py",
+    }  # fmt: skip
+    assert "which file to take: draft.py, project.zip/bot.py" in marks["draft"]["error"]
+    assert mark(work, tmp_path / "out", *TINY, "--file", "bot.py") == 0
+    assert not rows(tmp_path / "out")["draft"]["error"]
+
+
+def test_a_command_is_run_in_a_zip_beside_a_report(tmp_path):
+    program = "import sys\nfor line in sys.stdin: print(line.index('.'))"
+    work = put(tmp_path / "class", {"ann/report.pdf": "", "bo/draft.py": "", "receipt.txt": "?"})
+    for student in "ann", "bo":
+        (work / student / "project.zip").write_bytes(zipped({"bot.py": program}))
+    flags = ["--run", f'"{sys.executable}" -S bot.py', *TINY[len(FLAT) :]]
+    assert mark(work, tmp_path / "out", *flags) == 0
+    marks = rows(tmp_path / "out")
+    assert not marks["ann"]["error"] and "--file" in marks["bo"]["error"]
+    assert marks["receipt.txt"]["verdict"] == "no code"
+
+
+def test_receipts_and_metadata_are_listed_apart(tmp_path, capsys):
+    no_code = [
+        "Task_s12_attempt.txt",
+        "submission_metadata.yml",
+        "grades.csv",
+        "Al_onlinetext/a.html",
+    ]
+    work = put(tmp_path / "class", dict.fromkeys([*no_code, "typo.py", "Bot.java"], "("))
+    (work / "essay.zip").write_bytes(zipped({"essay.pdf": ""}))
+    out = tmp_path / "out"
+    assert mark(work, out, *TINY) == 0
+    broken = [name for name, row in rows(out).items() if row["verdict"] == "broken"]
+    assert broken == ["Bot.java", "typo.py"] and "5  no code" in capsys.readouterr().out
+    bots, others = words(out / "index.html").split("No code")
+    assert "typo.py" in bots and "attempt.txt" in others and "attempt.txt" not in bots
+
+
+@pytest.mark.parametrize(
+    ("files", "student"),
+    [
+        (["Zoë_17_assignsubmission_file/bot.py", "Zoë_17_assignsubmission_file/helper.py"], "Zoë_17_assignsubmission_file"),
+        (["export/submission_101/bot.py", "export/submission_metadata.yml"], "submission_101"),
+        (["ann/bot.py", "ann/report.pdf"], "ann"),
+        (["ann/src/bot.py"], "ann"),
+        (["class/ann/bot.py"], "ann"),
+        (["ann_1_2_bot.py"], "ann_1_2_bot.py"),
+    ],
+)  # fmt: skip
+def test_a_class_of_one_keeps_the_students_name(files, student, tmp_path):
+    content = {name: FIRST_EMPTY * name.endswith("bot.py") for name in files}
+    (tmp_path / "class.zip").write_bytes(zipped(content))
+    assert mark(tmp_path / "class.zip", tmp_path / "out", *TINY) == 0
+    marks = rows(tmp_path / "out")
+    assert [name for name in marks if marks[name]["verdict"] != "no code"] == [student]
+    assert not marks[student]["error"]

@@ -10,7 +10,9 @@ from typing import NamedTuple
 from ttt.loaders.bots.folders import is_tools, listing
 from ttt.loaders.bots.statements import python_of
 
-CODE, TABLES = (".py", ".ipynb"), (".csv", ".tsv", ".json", ".npz")
+PYTHON, TABLES = (".py", ".ipynb"), (".csv", ".tsv", ".json", ".npz")
+_DOCUMENTS = re.compile(r"(?i).*\.(txt|md|pdf|docx?|odt|rtf|html?|xml|ya?ml|png|jpe?g)")
+"""Reports, and the receipts and metadata that learning platforms add."""
 
 
 class Offer(NamedTuple):
@@ -21,7 +23,7 @@ class Offer(NamedTuple):
     """Those that it does not simply import from a file beside it."""
 
 
-def work_in(folder: Path) -> list[Path]:
+def contents(folder: Path) -> list[Path]:
     """A folder's entries, but for what tools and operating systems have left there."""
     litter = ("venv", "Thumbs.db", "desktop.ini")
     shown = [entry for entry in listing(folder) if not entry.name.startswith(".")]
@@ -32,31 +34,46 @@ def files_in(entry: Path) -> list[Path]:
     """A file itself, or all the work in a folder, however deep."""
     if not entry.is_dir():
         return [entry] if entry.is_file() else []
-    inside = [one for one in work_in(entry) if not (one.is_symlink() and one.is_dir())]
+    inside = [one for one in contents(entry) if not (one.is_symlink() and one.is_dir())]
     return [file for one in inside for file in files_in(one)]
 
 
-def main_file(entry: Path, named: str | None, call: str | None) -> Path:
-    """The file that is `named`; or the only one; or the only one that offers what is called."""
-    files, kinds = files_in(entry), CODE if call else TABLES
-    if named and (entry / named).is_file():
-        return entry / named
-    if named and entry.is_dir():
-        found = [file for file in files if file.match(named)]
+def has_code(entry: Path, tables: bool = True) -> bool:
+    """Whether a file, or any in a folder, could be a bot in some language; or else a table."""
+    files = [file for file in files_in(entry) if not _DOCUMENTS.fullmatch(file.name)]
+    return any(tables or file.suffix.lower() not in TABLES for file in files)
+
+
+def main_file(homes: list[Path], named: str | None, call: str | None) -> tuple[Path, Path]:
+    """The file that is `named`; or the only one; or the only one that offers what is called.
+
+    It is looked for in all a student's `homes`: their folder and their zip files. The result is its
+    home and its path.
+    """
+    kinds = PYTHON if call else TABLES
+    home_of = {file: home for home in homes for file in files_in(home)}
+    if named and homes[0].is_dir():
+        home_of |= (exact := {home / named: home for home in homes if (home / named).is_file()})
+        found = list(exact) or [file for file in home_of if file.match(named)]
         missing = f"Found no file called {named}."
     else:
-        found = [file for file in files if file.suffix.lower() in kinds]
+        found = [file for file in home_of if file.suffix.lower() in kinds]
         missing = f"Found no file that ends in {' or '.join(kinds)}."
-        if not call and any(file.suffix.lower() in CODE for file in files):
+        if not call and any(file.suffix.lower() in PYTHON for file in home_of):
             missing += ' For Python, say what to call, as in --call "choose(board)".'
     if not found:
         raise ValueError(missing)
+    # A file may be handed in twice, loose and zipped. The zipped one has its helpers with it.
+    zipped = {file.read_bytes() for file in found if home_of[file] != homes[0]}
+    found = [one for one in found if home_of[one] != homes[0] or one.read_bytes() not in zipped]
     if call and len(found) > 1:
         found = _candidates(found, call)
     if len(found) > 1:
-        listed = ", ".join(file.relative_to(entry).as_posix() for file in found[:10])
-        raise ValueError(f"It is not clear which file to take: {listed}. Name one with --file.")
-    return found[0]
+        start = {home: home if home == homes[0] else home.parent for home in homes}
+        listed = ", ".join(file.relative_to(start[home_of[file]]).as_posix() for file in found[:10])
+        remedy = "Name one with --file, or remove the others."
+        raise ValueError(f"It is not clear which file to take: {listed}. {remedy}")
+    return home_of[found[0]], found[0]
 
 
 def names_needed(call: str) -> frozenset[str]:

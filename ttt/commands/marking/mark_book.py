@@ -5,7 +5,7 @@ import io
 import re
 import shutil
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from itertools import count
 from pathlib import Path
 from statistics import mean
@@ -14,6 +14,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from ttt.commands.marking.main_file import files_in
 from ttt.core.board import Board
 from ttt.core.game import STANDARD, Game
 from ttt.judge.referee import replay
@@ -22,8 +23,12 @@ from ttt.judge.worst_case import due
 from ttt.notebook.results import as_text
 from ttt.players.evidence import TRUST
 from ttt.show.figures import mistake, strip
+from ttt.system.locks import OURS, turn_in
 from ttt.system.origins import PACKAGE
-from ttt.system.writing import write_whole
+from ttt.system.writing import is_systems_fault, write_whole
+
+NO_CODE = "no code"
+"""The verdict on an entry that holds only documents."""
 
 _SIGNATURE = '<meta name="generator" content="ttt mark">'
 _COLUMNS = [
@@ -52,14 +57,6 @@ class MarkBook:
         self.rows: list[dict[str, Any]] = []
         self.stand_ins: dict[str, str] = {}
         """For each sheet that could not be replaced, the file that was written in its place."""
-        unfinished = folder / "unfinished"
-        ours = dict.fromkeys(["index.html", *self._pages.values()], _SIGNATURE)
-        for name, sign in (ours | dict.fromkeys(_SHEETS, _HEADER)).items():
-            if (folder / name).exists() and not _holds(folder / name, sign):
-                raise ValueError(f"{folder / name} is not from ttt mark. Choose another --out.")
-        if unfinished.exists() and not is_mark_book(unfinished):
-            raise ValueError(f"{unfinished} is not from ttt mark. Choose another --out.")
-        self._draft = unfinished if (folder / "marks.csv").exists() else folder
         self._next_write = 0.0
         loader = jinja2.FileSystemLoader(
             [PACKAGE / "commands" / part / "templates" for part in ("marking", "site")]
@@ -70,18 +67,35 @@ class MarkBook:
         self._about: dict[str, Any] = {}
 
     def __enter__(self) -> "MarkBook":
+        if not (self.folder / OURS).exists():  # So as to leave no lock in a folder that is refused.
+            self._require_ours()
+        with ExitStack() as stack:
+            stack.enter_context(turn_in(self.folder))
+            self._require_ours()
+            self._turn = stack.pop_all()
+        is_rerun = (self.folder / "marks.csv").exists()
+        self._draft = self.folder / "unfinished" if is_rerun else self.folder
         return self
 
+    def _require_ours(self) -> None:
+        names = "index.html", *self._pages.values(), *_SHEETS, "unfinished"
+        for file in (file for name in names for file in files_in(self.folder / name)):
+            if not _is_ours(file):
+                raise ValueError(f"{file} is not from ttt mark. Choose another --out.")
+
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        if failure:
-            if self.rows:
-                self._write_lists(self._draft)
-            return
-        if self._draft != self.folder:
+        with self._turn:
+            if failure:
+                with suppress(ValueError):  # A full disk must not hide what went wrong first.
+                    if self.rows:
+                        self._write_lists(self._draft)
+                return
+            # If the lists fit here, they fit once these are gone. Moving the pages takes no room.
+            self._write_lists(self._draft)
             for page in self._pages.values():
-                write_whole(self.folder / page, (self._draft / page).read_bytes())
-        self._write_lists(self.folder)
-        shutil.rmtree(self.folder / "unfinished", ignore_errors=True)
+                (self._draft / page).replace(self.folder / page)
+            shutil.rmtree(self.folder / "unfinished", ignore_errors=True)
+            self._write_lists(self.folder)
 
     def add(self, summary: dict[str, Any]) -> None:
         """Enter one submission."""
@@ -102,17 +116,18 @@ class MarkBook:
             content = sheet.getvalue().encode(encoding, "replace")
             try:
                 write_whole(folder / name, content)
-            except ValueError:  # On Windows, a file that Excel has open cannot be replaced.
+            except ValueError as error:  # Windows cannot replace a file that Excel has open.
+                if is_systems_fault(error.__cause__):
+                    raise
                 self.stand_ins[name] = name.replace(".csv", "-new.csv")
                 write_whole(folder / self.stand_ins[name], content)
         facts = {"rows": self.rows, "total": len(self._pages), "stand_ins": self.stand_ins}
         self._write_page(folder / "index.html", "mark_index", facts | self._about)
         current = {"index.html", *self.stand_ins.values(), *(row["page"] for row in self.rows)}
-        for pattern, sign in ("*.html", _SIGNATURE), ("marks*-new.csv", _HEADER):
-            for file in folder.glob(pattern):
-                if file.name not in current and _holds(file, sign):
-                    with suppress(OSError):
-                        file.unlink()
+        for file in [*folder.glob("*.html"), *folder.glob("marks*-new.csv")]:
+            if file.name not in current and _is_ours(file):
+                with suppress(OSError):
+                    file.unlink()
 
     def _write_page(self, path: Path, template: str, facts: dict[str, Any]) -> None:
         text = self._site.get_template(f"{template}.html.j2").render(facts)
@@ -146,7 +161,7 @@ class MarkBook:
 
 def is_mark_book(folder: Path) -> bool:
     """Whether an earlier run wrote this folder."""
-    return _holds(folder / "index.html", _SIGNATURE)
+    return _is_ours(folder / "index.html")
 
 
 def _about_the_game(summary: dict[str, Any]) -> dict[str, Any]:
@@ -163,9 +178,9 @@ def _trust(summary: dict[str, Any]) -> dict[str, Any]:
     return {"trust": on_trust(summary["notes"]), "notes": others}
 
 
-def _holds(path: Path, text: str) -> bool:
+def _is_ours(file: Path) -> bool:
     try:
-        return text.encode() in path.read_bytes()
+        return (_HEADER if file.suffix == ".csv" else _SIGNATURE).encode() in file.read_bytes()
     except OSError:
         return False
 

@@ -1,26 +1,35 @@
 """`ttt mark`: finding each submission in a folder, and judging them all in one way."""
 
 import os
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from ttt.commands.marking.archives import is_zip, unpack
-from ttt.commands.marking.main_file import CODE, files_in, main_file, names_needed, offer, work_in
-from ttt.commands.marking.mark_book import MarkBook, is_mark_book
+from ttt.commands.marking.archives import is_zip, unpacked_class, unpacked_work
+from ttt.commands.marking.main_file import (
+    PYTHON,
+    contents,
+    files_in,
+    has_code,
+    main_file,
+    names_needed,
+    offer,
+)
+from ttt.commands.marking.mark_book import NO_CODE, MarkBook, is_mark_book
 from ttt.commands.summary import broken, summarise
 from ttt.core.game import STANDARD
-from ttt.loaders.bots.folders import PREFIX, Folder
+from ttt.loaders.bots.folders import Folder
 from ttt.loaders.bots.program import load
 from ttt.loaders.bots.source import words
 from ttt.loaders.bots.threads import together
 from ttt.loaders.lookup import player
 from ttt.loaders.paths import reports_folder
 from ttt.players.base import Player
+from ttt.system.locks import new_stage
 from ttt.system.progress import in_sweep, progress
+from ttt.system.writing import is_systems_fault
 
 
 def mark(
@@ -35,12 +44,13 @@ def mark(
         raise ValueError(f"There is no folder or zip file {given}.")
     if target == given:
         raise ValueError("The marks would lie among the submissions. Choose another --out.")
-    with _unpacked(given) as home:
-        entries = [e for e in work_in(home) if not (target.is_relative_to(e) or is_mark_book(e))]
+    with new_stage() as scratch:
+        home = unpacked_class(given, scratch) if is_zip(given) else given
+        entries = [e for e in contents(home) if not (target.is_relative_to(e) or is_mark_book(e))]
         if not entries:
             raise ValueError(f"There are no submissions in {given}.")
         marker = Marker(entries, file, required, told)
-        tasks = [partial(marker.judge, entry) for entry in entries]
+        tasks = [partial(marker.judge, entry, scratch) for entry in entries]
         with MarkBook(target, [e.name for e in entries]) as book, closing(together(tasks)) as done:
             for summary in progress(done, "Marking", len(entries)):
                 book.add(summary)
@@ -56,36 +66,50 @@ class Marker:
         self.entries, self.file, self.required, self.told = entries, file, required, told
         self.needed = names_needed(told["call"] or "")
         self._modules = frozenset(entry.stem for entry in entries)
+        self._takes_tables = not (told["run"] or told["call"])
         self._common = cache(self._entries_without)
 
-    def judge(self, entry: Path) -> dict[str, Any]:
+    def judge(self, entry: Path, scratch: Path) -> dict[str, Any]:
         """A submission's summary, with the name of the file that was run."""
-        quiet, ran = in_sweep.set(True), ""  # One progress bar is enough.
-        try:
-            inside = work_in(entry)
-            with _unpacked(inside[0] if len(inside) == 1 and is_zip(inside[0]) else entry) as home:
-                path = self._path_in(home)
+        quiet, ran, homes = in_sweep.set(True), "", [entry]  # One progress bar is enough.
+        with TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as own:
+            try:
+                zips = [one for one in [entry, *contents(entry)] if is_zip(one)]
+                loose = not zips or any(has_code(f) for f in files_in(entry) if f not in zips)
+                homes = [entry] * loose + [unpacked_work(file, Path(own)) for file in zips]
+                home, path = self._what_to_run(homes)
                 ran = path.relative_to(home).as_posix() if path != home else home.name
                 make = partial(self._player, entry, home, path)
                 summary = summarise(entry.name, make, self.told["side"], self.required)
-        except ValueError as error:
-            summary = broken(entry.name, str(error), self.required)
-        except Exception as error:  # Whatever one submission does to us, the rest are marked.
-            summary = broken(entry.name, f"It could not be marked: {error!r}", self.required)
-        finally:
-            in_sweep.reset(quiet)
+            except Exception as error:  # Whatever one submission does to us, the rest are marked.
+                if is_systems_fault(error):
+                    raise
+                known = isinstance(error, ValueError)
+                fault = str(error) if known else f"It could not be marked: {error!r}"
+                summary = broken(entry.name, fault, self.required)
+            finally:
+                in_sweep.reset(quiet)
+            if summary["error"]:
+                # The bot itself may have met a full disk. If so, this raises and ends the marking.
+                Path(own, "room").write_bytes(bytes(2**20))
+                if not any(has_code(home, self._takes_tables) for home in homes):
+                    summary["verdict"] = summary["claim"] = NO_CODE
         return summary | {"file_run": ran}
 
-    def _path_in(self, home: Path) -> Path:
-        if self.told["run"] and not (self.file and home.is_dir()):
-            return home
-        if self.told["run"] and self.file and (home / self.file).is_dir():
-            return home / self.file
-        return main_file(home, self.file, self.told["call"])
+    def _what_to_run(self, homes: list[Path]) -> tuple[Path, Path]:
+        """Of a submission and the zip files in it: the one that holds the bot, and its path."""
+        if self.told["run"] and not (self.file and homes[0].is_dir()):
+            if len(homes) > 1:
+                raise ValueError("It is not clear which zip file or folder to run. Use --file.")
+            return homes[0], homes[0]
+        for home in reversed(homes):
+            if self.told["run"] and self.file and (home / self.file).is_dir():
+                return home, home / self.file
+        return main_file(homes, self.file, self.told["call"])
 
     def _player(self, entry: Path, home: Path, path: Path) -> Player:
         told = self.told
-        if not (told["run"] or told["call"]):
+        if self._takes_tables:
             return player(path, **told)
         asking = {name: told[name] for name in ("call", "board", "marks", "first_cell", "timeout")}
         if told["run"]:
@@ -117,7 +141,7 @@ class Marker:
             if self.told["run"]:
                 return file.suffix in signs and file.name not in words(self.told["run"])
             with suppress(OSError):
-                return file.suffix.lower() in CODE and bool(offer(file, signs).names)
+                return file.suffix.lower() in PYTHON and bool(offer(file, signs).names)
             return True
 
         return [
@@ -125,18 +149,3 @@ class Marker:
             for entry in self.entries
             if not any(is_zip(file) or is_an_answer(file) for file in files_in(entry))
         ]
-
-
-@contextmanager
-def _unpacked(path: Path) -> Iterator[Path]:
-    """A temporary folder with what a zip file holds. Anything else is given as it is."""
-    if not is_zip(path):
-        yield path
-        return
-    with TemporaryDirectory(prefix=PREFIX, ignore_cleanup_errors=True) as temporary:
-        unpack(path, folder := Path(temporary).resolve() / "unpacked" / path.name)
-        match work_in(folder):
-            case [wrapper] if len(work_in(wrapper)) > 1:  # It was made by zipping a folder.
-                yield wrapper
-            case _:
-                yield folder

@@ -5,17 +5,12 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from ttt.commands.site.executed import executed_notebook, is_our_page
 from ttt.commands.study import interrupts
-
-_RUNNING, _KEPT = "ttt-run-", "ttt-finished-"
-_OURS = ".ttt"
-"""In the output folder: its lock and, while we publish, the new files and the old."""
+from ttt.system.locks import OURS, turn_in
 
 
 def require_ours(out: Path, names: Iterable[str]) -> None:
@@ -43,9 +38,8 @@ def taken(out: Path) -> Iterator[None]:
     """Lock the output folder, and finish any publishing that a killed run left half done."""
     with ExitStack() as stack:
         with _explained(out):
-            (out / _OURS).mkdir(exist_ok=True)
-            stack.enter_context(_when_free(FileLock(out / _OURS / "lock")))
-            if (out / _OURS / "old").exists():
+            stack.enter_context(turn_in(out, interrupts.check))
+            if (out / OURS / "old").exists():
                 _swap(out, [])
             _tidy(out)
         yield
@@ -60,11 +54,11 @@ def publish(stage: Path, out: Path) -> None:
     with _explained(out):
         try:
             for name in _files(stage):
-                (out / _OURS / "new" / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(stage / name, out / _OURS / "new" / name)
+                (out / OURS / "new" / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(stage / name, out / OURS / "new" / name)
             interrupts.check()
             # If we are killed after this, the next run finishes the job.
-            (out / _OURS / "old").mkdir()
+            (out / OURS / "old").mkdir()
             _swap(out, moved)
             interrupts.check()
         except BaseException:
@@ -75,17 +69,9 @@ def publish(stage: Path, out: Path) -> None:
         _tidy(out)
 
 
-def _when_free(lock: FileLock) -> AbstractContextManager[object]:
-    """Wait for a lock, heeding an interrupt meanwhile."""
-    while True:
-        interrupts.check()
-        with suppress(Timeout):
-            return lock.acquire(timeout=0.1)
-
-
 def _swap(out: Path, moved: list[tuple[Path, Path]]) -> None:
     """Move the old files out and the new ones in, noting each move."""
-    new, old = out / _OURS / "new", out / _OURS / "old"
+    new, old = out / OURS / "new", out / OURS / "old"
     for name in _files(new):
         if (out / name).is_dir():
             raise IsADirectoryError(errno.EISDIR, "A folder has that name", str(out / name))
@@ -98,7 +84,7 @@ def _swap(out: Path, moved: list[tuple[Path, Path]]) -> None:
 
 def _tidy(out: Path) -> None:
     for name in ("old", "new"):
-        shutil.rmtree(out / _OURS / name, ignore_errors=True)
+        shutil.rmtree(out / OURS / name, ignore_errors=True)
 
 
 def _files(folder: Path) -> list[Path]:
@@ -113,22 +99,3 @@ def _explained(out: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise ValueError(f"Cannot write in {out}: {error}.") from None
-
-
-@contextmanager
-def new_stage() -> Iterator[Path]:
-    """An empty folder, whose parent is ours too. Those of runs that were killed are cleared."""
-    for stage in Path(tempfile.gettempdir()).glob(f"{_RUNNING}*/stage"):
-        with suppress(OSError):  # A run that is alive holds its lock, and that raises Timeout.
-            with FileLock(stage.parent / "lock", timeout=0):
-                pass
-            shutil.rmtree(stage.parent)
-    temporary = tempfile.TemporaryDirectory(prefix=_RUNNING, ignore_cleanup_errors=True)
-    with temporary as home, FileLock(Path(home, "lock")):
-        Path(home, "stage").mkdir()  # After the lock, or another run might clear it.
-        yield Path(home, "stage")
-
-
-def set_aside(stage: Path) -> Path:
-    """Move a stage to where nothing will clear it. That takes no room on the disk."""
-    return stage.rename(stage.parent.with_name(stage.parent.name.replace(_RUNNING, _KEPT)))

@@ -13,10 +13,11 @@ from ttt.commands.site.render import render_site, staged
 from ttt.commands.steps import parse_parameters, select
 from ttt.commands.study import interrupts
 from ttt.commands.study.execute import NotebookError, execute_all
-from ttt.commands.study.publish import new_stage, publish, require_ours, set_aside, taken
+from ttt.commands.study.publish import publish, require_ours, taken
 from ttt.commands.study.schedule import longest_first
 from ttt.loaders.paths import reports_folder
 from ttt.notebook.run import Run
+from ttt.system.locks import new_stage, set_aside
 
 
 class StudyError(RuntimeError):
