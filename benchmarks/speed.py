@@ -26,7 +26,7 @@ Work = Callable[[], object]
 
 def forget() -> None:
     """Drop all that ttt has worked out."""
-    for cached in (enumeration.graph_of, solver._solved, levels.level_table):
+    for cached in (enumeration.graph_of, solver._solved, levels._as_table):
         cached.cache_clear()
     for one in board._shared.values():
         one._links.clear()

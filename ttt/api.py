@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+from ttt.asking.calls import NoMoveError
+from ttt.asking.evidence import gather_evidence
 from ttt.core.game import SEATS, GameLike, common_game, given_game, mark_named
 from ttt.judge import exact, referee, sampling, verdicts
 from ttt.judge.exact import Outcomes
@@ -14,8 +16,6 @@ from ttt.judge.verdicts import Audit
 from ttt.loaders.bots import hints
 from ttt.loaders.lookup import PlayerLike, player, players
 from ttt.players.base import Player
-from ttt.players.evidence import gather_evidence
-from ttt.players.functions import NoMoveError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -74,11 +74,20 @@ def exploitability(source: PlayerLike, *, game: GameLike | None = None) -> float
 
 
 @gather_evidence()
-def audit(source: PlayerLike, side: str | None = None, *, game: GameLike | None = None) -> Audit:
-    """Try every sequence of replies against a player as it is now, in one seat or both."""
+def audit(
+    source: PlayerLike,
+    side: str | None = None,
+    *,
+    game: GameLike | None = None,
+    require: str = "unbeatable",
+) -> Audit:
+    """Try every sequence of replies against a player as it is now, in one seat or both.
+
+    The verdict is on what you `require`: that it is "unbeatable", "optimal" or "sound".
+    """
     subject = player(source, game=game, side=side)
     try:
-        return hints.for_report(subject, verdicts.audit(subject, side))
+        return hints.for_report(subject, verdicts.audit(subject, side, require))
     except NoMoveError as fault:
         if side:
             raise
@@ -130,23 +139,21 @@ def scorecard(*sources: PlayerLike, game: GameLike | None = None) -> "pd.DataFra
     """A row for each player: its exact rates against `random`, and what its audit found."""
     import pandas as pd
 
-    *entrants, careless = players(*sources, "random", game=game)
-    most, rows = exact.ceiling(careless), {}
-    for one in entrants:
+    rows = {}
+    for one in players(*sources, game=game):
         if one.name in rows:
             raise ValueError(f"Two players are called {one.name!r}. Use ttt.player(..., name=).")
-        rows[one.name] = _scores(one, careless, most)
+        rows[one.name] = _scores(one)
     return pd.DataFrame.from_dict(rows, orient="index")
 
 
-def _scores(subject: Player, careless: Player, most: dict[str, float]) -> dict[str, Any]:
-    report = audit(subject)
-    rates = {"X": exact.odds(subject, careless), "O": exact.odds(careless, subject).flipped()}
-    row: dict[str, Any] = {}
+def _scores(subject: Player) -> dict[str, Any]:
+    report, row, shares = audit(subject), dict[str, Any](), []
     for seat in SEATS:
-        row |= {f"{name}_{seat.lower()}": rate for name, rate in rates[seat]._asdict().items()}
+        rates, share = exact.against_random(subject, seat)
+        row |= {f"{name}_{seat.lower()}": rate for name, rate in rates._asdict().items()}
+        shares += [] if share is None else [share]
     row |= {f"worst_loss_{seat.lower()}": report.worst_loss[seat] for seat in SEATS}
-    shares = [rates[seat].win / most[seat] for seat in SEATS if most[seat]]
     row["share_of_ceiling"] = sum(shares) / len(shares) if shares else float("nan")
     row["optimal"] = all(report.optimal.values()) and not report.sampled
     row["unbeatable"] = report.unbeatable and report.proved

@@ -6,12 +6,12 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from ttt.asking.models import inputs
 from ttt.core.board import Board, sketch
 from ttt.core.game import STANDARD, Array, GameLike, as_game, seats
 from ttt.core.positions import Positions
 from ttt.loaders.lookup import PlayerLike, players
 from ttt.players.base import Player
-from ttt.players.models import inputs
 
 __all__ = ["TicTacToe", "player"]
 

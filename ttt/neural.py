@@ -12,6 +12,7 @@ import sklearn
 from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
+from ttt.asking.models import inputs
 from ttt.core.arguments import whole_number
 from ttt.core.enumeration import NOWHERE, graph_of, require_small
 from ttt.core.game import STANDARD, Array, GameLike, as_game
@@ -19,7 +20,6 @@ from ttt.core.positions import Positions
 from ttt.loaders.files.networks import Network
 from ttt.loaders.lookup import PlayerLike, players
 from ttt.players.base import Player
-from ttt.players.models import inputs
 from ttt.system.progress import progress
 
 __all__ = ["Network", "Training", "inputs", "interruptible", "positions_met", "train"]

@@ -1,6 +1,8 @@
 import random
+import re
 from collections import Counter
 from functools import cache, partial
+from itertools import cycle
 
 import naive
 import numpy as np
@@ -10,7 +12,7 @@ from conftest import ttt_run
 import ttt
 from ttt import Player
 
-DICE = random.Random(0)
+RNG = random.Random(0)
 
 
 @cache
@@ -18,17 +20,45 @@ def sound(board):
     return min(naive.moves("perfect", str(board)))
 
 
-def slippery(seed):
+def slippery(seed, chance=0.1):
     rng = random.Random(seed)
-    return lambda board: 1 if str(board) == "X........" and rng.random() < 0.1 else sound(board)
+    return lambda board: 1 if str(board) == "X........" and rng.random() < chance else sound(board)
 
 
 @pytest.mark.parametrize("samples", [1, 3, None])
-@pytest.mark.parametrize("seed", range(8))
-def test_a_rare_slip_is_never_proved_unbeatable(seed, samples):
-    report = ttt.audit(Player.from_function(slippery(seed), samples=samples))
-    assert not (report.unbeatable and report.proved)
+def test_a_slip_too_rare_to_be_seen_still_rules_out_a_proof(samples):
+    def audit(function):
+        return ttt.audit(Player.from_function(function, samples=samples, deterministic=True), "O")
+
+    assert audit(sound).verdict == "proved unbeatable"
+    report = audit(slippery(0, chance=1e-12))
+    assert report.unbeatable and not report.proved
     assert "proved" not in str(report)
+
+
+@pytest.mark.slow
+def test_a_slip_is_found_as_often_as_its_chance_says():
+    bots = [Player.from_function(slippery(seed), samples=5) for seed in range(30)]
+    found = sum(not ttt.audit(bot, "O").unbeatable for bot in bots)
+    low, high = ttt.interval(found, len(bots), 0.99)
+    assert low < 1 - 0.9**5 < high
+
+
+@pytest.mark.slow
+def test_a_sampled_loss_is_a_range_whose_lower_end_is_measured_afresh():
+    def careless(board):
+        return rng.choice(board.legal_cells) if rng.random() < 0.03 else sound(board)
+
+    def stated(board):
+        return dict.fromkeys(board.legal_cells, 0.03 / len(board.legal_cells)) | {
+            sound(board): 0.97 + 0.03 / len(board.legal_cells)
+        }
+
+    rng, exact = random.Random(0), ttt.audit(stated, "O").worst_loss["O"]
+    said = [str(ttt.audit(Player.from_function(careless, samples=20), "O")) for _ in range(4)]
+    ranges = [re.search(r"estimated ([\d.]+)% to ([\d.]+)%", text).groups() for text in said]
+    low, high = np.array(ranges, float).mean(axis=0) / 100
+    assert exact / 4 < low < 1.5 * exact < high
 
 
 def test_one_set_of_answers_gives_one_account():
@@ -38,7 +68,7 @@ def test_one_set_of_answers_gives_one_account():
         with ttt.same_answers():
             report, snapshot = ttt.audit(bot, "O"), bot.frozen(side="O", everywhere=False)
         assert report.worst_loss == ttt.audit(snapshot, "O").worst_loss
-        assert ("runs high" in str(report)) == (not report.unbeatable)
+        assert ("an estimated" in str(report)) == (not report.unbeatable)
         verdicts.add(report.unbeatable)
     assert verdicts == {True, False}
 
@@ -72,7 +102,7 @@ def test_one_wrong_move_on_any_reachable_board_is_caught():
         (sound, {"deterministic": True}, "proved unbeatable", True),
         (lambda b: naive.moves("ideal", str(b)), {}, "proved unbeatable", True),
         (
-            lambda b: DICE.choice(list(naive.moves("ideal", str(b)))),
+            lambda b: RNG.choice(list(naive.moves("ideal", str(b)))),
             {"samples": 9},
             "no loss found, but its answers vary (asked 9 times)",
             False,
@@ -86,7 +116,7 @@ def test_one_wrong_move_on_any_reachable_board_is_caught():
     ],
 )
 def test_verdicts(function, options, verdict, proved, monkeypatch):
-    monkeypatch.setattr("ttt.asking.repeats.time.monotonic", lambda: 0)
+    monkeypatch.setattr("ttt.players.functions.SLOW_CALL", 60)
     report = ttt.audit(Player.from_function(function, **options))
     assert (report.verdict, report.proved, report.estimated) == (verdict, proved, "vary" in verdict)
 
@@ -103,8 +133,7 @@ def test_a_bot_is_asked_no_more_than_is_needed():
 
 
 def test_a_slow_bot_is_asked_less_often_unless_samples_is_given(monkeypatch):
-    clock = iter(range(10**9))
-    monkeypatch.setattr("ttt.asking.repeats.time.monotonic", lambda: next(clock))
+    monkeypatch.setattr("ttt.asking.repeats.stopwatch", lambda _: lambda: 1)
     assert "asked 2 times" in ttt.audit(sound, "X").verdict
     assert "asked 5 times" in ttt.audit(Player.from_function(sound, samples=5), "X").verdict
 
@@ -116,6 +145,31 @@ def test_a_function_that_remembers_is_not_proved():
     assert report.unbeatable and not report.proved and "Audit it as a file" in str(report)
     assert "assumes" in str(ttt.audit(lambda board: board.empty_cells[0]))
     assert "board alone" in str(ttt.audit(Player.from_function(sound, deterministic=True), "X"))
+
+
+def test_moves_and_choose_agree_on_a_board_that_o_began():
+    seen = []
+    bot = Player.from_function(lambda board: seen.append(board) or 8, deterministic=True)
+    assert bot.moves("O........") == {8: 1}
+    assert bot.choose("O........", random.Random(0)) == 8
+    assert seen == [ttt.Board.parse("X........")] * 2
+
+
+def test_weights_that_differ_only_by_rounding_are_the_same():
+    tenths = cycle([0.3, 0.1 + 0.2])
+
+    def weights(board):
+        return {0: next(tenths), 4: 0.7} if board == ttt.Board.empty() else {sound(board): 1}
+
+    assert ttt.audit(weights, "X").verdict == "proved unbeatable"
+
+
+def test_an_audit_takes_a_requirement():
+    assert ttt.audit("perfect", require="sound").verdict == "proved sound"
+    assert ttt.audit("expert", require="sound").verdict == "not sound"
+    assert "its answers are proved optimal" in str(ttt.audit(lambda b: {sound(b): 1}, "X", require="optimal"))  # fmt: skip
+    with pytest.raises(ValueError, match="one of unbeatable, optimal, sound"):
+        ttt.audit("perfect", require="perfect")
 
 
 def test_a_game_asks_once_for_each_move():

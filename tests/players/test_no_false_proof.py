@@ -62,7 +62,7 @@ def test_a_sampled_bots_saved_table_says_that_it_is_a_sample(tmp_path):
 
 
 @pytest.mark.parametrize("roll", [random.random, np.random.rand])
-def test_the_rarest_slip_of_the_global_dice_is_no_proof(roll):
+def test_the_rarest_slip_from_a_global_generator_is_no_proof(roll):
     def rule(at):
         return at.empty if roll() < 1e-12 else rules.minimax(at)
 
@@ -74,24 +74,27 @@ def test_the_rarest_slip_of_the_global_dice_is_no_proof(roll):
     assert not proved(Player.from_function(choose, deterministic=True, samples=1), "X")
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_a_rule_with_dice_of_its_own_is_caught_by_asking_again(seed):
-    rng = random.Random(seed)
-    assert not proved(
-        Player.from_rules(lambda at: at.empty if rng.random() < 0.1 else rules.minimax(at))
-    )
+@pytest.mark.parametrize("slip", [1, 10, 19])
+def test_a_rule_with_chance_that_cannot_be_seen_is_caught_by_asking_again(slip):
+    calls = defaultdict(int)
+
+    def rule(at):
+        calls[batch := at.mine.tobytes() + at.theirs.tobytes()] += 1
+        return at.empty if calls[batch] == 1 + slip else rules.minimax(at)
+
+    assert not ttt.audit(Player.from_rules(rule), "O").unbeatable
 
 
-@pytest.mark.parametrize("dice", [random.Random(0), np.random.default_rng(0)])
-def test_weights_from_a_generator_of_its_own_are_no_proof(dice):
+@pytest.mark.parametrize("rng", [random.Random(0), np.random.default_rng(0)])
+def test_weights_from_a_generator_of_its_own_are_no_proof(rng):
     def choose(board):
-        return {board.empty_cells[0] if dice.random() < 1e-12 else SOUND[board]: 1}
+        return {board.empty_cells[0] if rng.random() < 1e-12 else SOUND[board]: 1}
 
     report = ttt.audit(Player.from_function(choose), "X")
     assert not report.proved and "draw from a random generator" in str(report)
 
 
-def test_seeding_the_dice_for_each_position_is_not_chance():
+def test_seeding_a_generator_for_each_position_is_not_chance():
     def choose(board):
         random.seed(str(board))
         return random.choice(ttt.solve().best_moves(board))
@@ -104,7 +107,12 @@ def test_what_is_taken_on_trust_is_said():
         return rules.minimax(at)
 
     declared = Player.from_function(SOUND.get, name="bot", deterministic=True)
-    assert "Taken on trust: bot uses no chance" in str(ttt.audit(declared))
+    report = ttt.audit(declared)
+    assert report.claim == "its answers are proved unbeatable"
+    assert "provided that bot uses no chance" in report.condition
+    assert all(f"{report.claim}." in text and report.condition in text for text in (str(report), report._repr_html_()))  # fmt: skip
+    assert "Taken on trust: bot uses no chance." in report.notes
+    assert ttt.audit("ideal").claim == "proved unbeatable"
     assert "same answer from own" in str(ttt.audit(Player.from_rules(own)))
     assert not ttt.audit("ideal").notes and not ttt.audit("champion").notes
 

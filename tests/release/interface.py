@@ -15,7 +15,7 @@ MODULES = ["ttt", "ttt.rules", "ttt.neural", "ttt.genetic", "ttt.show", "ttt.cha
 KINDS = {"VAR_POSITIONAL": "*", "VAR_KEYWORD": "**", "KEYWORD_ONLY": ":", "POSITIONAL_ONLY": "/"}
 PROTOCOLS = ["__len__", "__iter__", "__getitem__", "_repr_html_"]
 INTERNAL = [
-    "ttt.Player", "ttt.Player.policy", "ttt.Player.in_positions", "ttt.Player.as_table",
+    "ttt.Player", "ttt.Player.policy", "ttt.Player.in_positions", "ttt.Player.for_one_game",
     "ttt.genetic.Arena.layers", "ttt.genetic.Arena.play",
 ]  # fmt: skip
 """Shared between our own modules, and not in the reference. A Player is not made by calling it."""

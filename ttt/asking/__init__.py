@@ -1,1 +1,1 @@
-"""Asking someone's code for moves, and finding out how far its answers can be trusted."""
+"""Getting moves out of someone's code, dict or model, and learning how far to trust them."""

@@ -1,6 +1,6 @@
 """Finding the random generators that someone's code may draw from, and seeing whether it does.
 
-A bot's child process runs this too, so it imports the standard library alone.
+A bot's child process runs this too, so it imports the standard library alone at first.
 """
 
 import gc
@@ -21,19 +21,18 @@ _LARGEST_HOLDER = 200
 """A longer list or dict is taken for a table of data, and is not searched."""
 
 
-class Dice:
-    """Some generators, Python's or NumPy's, with their random states when we last looked."""
+def watch_draws(code: object) -> Callable[[], set[int]]:
+    """What gives the new states of the generators that code has drawn from since it last did."""
+    import numpy as np
 
-    def __init__(self, generators: Callable[[], Iterable[Any]]) -> None:
-        self._generators = generators  # Listed at each look: a bot may make one in mid-move.
-        self._states: dict[Any, int] = {}
-        self.draws()
+    states = {one: state_of(one) for one in [random, np.random, *generators_held_by(code)]}
 
-    def draws(self) -> frozenset[int]:
-        """The states of those that are new or have changed since we last looked."""
-        before = self._states
-        self._states = {one: state_of(one) for one in self._generators()}
-        return frozenset(state for one, state in self._states.items() if before.get(one) != state)
+    def draws() -> set[int]:
+        before = states.copy()
+        states.update({one: state_of(one) for one in before})
+        return {state for one, state in states.items() if state != before[one]}
+
+    return draws
 
 
 def state_of(generator: Any) -> int:

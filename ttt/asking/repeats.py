@@ -1,85 +1,90 @@
-"""Asking the same question until the answer can be believed, or has been sampled.
+"""Asking about one position until the answer can be believed, or has been sampled.
 
 A bot's child process runs this too, so it imports the standard library alone.
 """
 
 import math
 import time
-from collections.abc import Callable, Mapping
-from numbers import Integral
-from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
-
-from .random_state import Dice
+from collections.abc import Callable, Set
+from typing import Generic, NamedTuple, TypeVar
 
 SAMPLES = 20
 """Times that a bot is asked about each position, unless `samples` says otherwise."""
-PATIENCE = 0.2
-"""Seconds on one position after which, unless `samples` was given, two answers will do."""
 CHECKS = 3
 """The fewest times that weights must come out the same before they are believed."""
-
-Answer: TypeAlias = int | tuple[tuple[int, float], ...]
-"""A cell; or cells with their chances, if the bot stated them."""
+SLOW_CALL = 0.01
+"""Seconds. After two such calls on one position it is asked no more, unless `samples` was given."""
+_TIMED_CALLS = 3
+"""One slow call may only have filled a cache, and one quick call may have been a random move."""
 
 T = TypeVar("T")
 
 
 class Sample(NamedTuple, Generic[T]):
-    """What came of asking one question some times."""
+    """What came of asking about one position."""
 
-    tally: dict[T, int]
-    rolled: bool
-    """Whether answering drew from a random generator."""
+    calls: dict[T, list[int]]
+    """For each answer, the numbers of the calls that gave it."""
+    first_draws: int
+    """A hash of the random states that the first call left behind, or 0 if it drew from none."""
+    is_random: bool = False
+    """Whether it drew from a generator that it does not seed alike for each call."""
+    is_cut_short: bool = False
 
     @property
-    def steady(self) -> bool:
-        """Whether there was one answer, and no sign of chance."""
-        return len(self.tally) == 1 and not self.rolled
+    def size(self) -> int:
+        return sum(map(len, self.calls.values()))
 
 
 def sample(
-    ask: Callable[[], T],
+    ask: Callable[[int], T],
+    draws: Callable[[], Set[int]],
     enough: Callable[[T], int],
-    dice: Dice,
-    samples: int | None = None,
-    patience: float = PATIENCE,
+    times: int = SAMPLES,
+    too_slow: float = math.inf,
+    idle_share: float | None = None,
 ) -> Sample[T]:
-    """Ask until there are `enough` like answers; or, after any sign of chance, `samples` in all."""
-    first = ask()  # It may fill a cache, so it is not counted against `patience`.
-    deadline = time.monotonic() + patience if samples is None else math.inf
-    tally, calls = {first: 1}, 1
+    """Call `ask` with 0, 1, 2… as often as is `enough`; or `times`, if the first call `draws`."""
+    elapsed = stopwatch(idle_share)
+    first = ask(0)
+    slow_calls = int(elapsed() > too_slow)
+    first_draws, is_random = draws(), False
+    calls = {first: [0]}
+    wanted = max(enough(first), times, 2) if first_draws else enough(first)
     # Code that seeds a generator for each position leaves it in the same state every time, and
-    # uses no chance. It takes a second call to tell.
-    first_draws = dice.draws()
-    full = max(samples or SAMPLES, 2)
-    wanted = full if first_draws else enough(first)
-    while calls < wanted and (calls < 2 or time.monotonic() <= deadline):
-        answer = ask()
-        tally[answer] = tally.get(answer, 0) + 1
-        calls += 1
-        if len(tally) > 1:
-            wanted = full
-    return Sample(tally, rolled=calls > 1 and not dice.draws() <= first_draws)
+    # uses no chance. The second call tells. If the first drew nothing, one last look covers all.
+    look_after = 1 if first_draws else wanted - 1
+    for call in range(1, wanted):
+        if slow_calls == 2:
+            is_random |= call <= look_after and bool(draws())
+            return Sample(calls, hash_of(first_draws), is_random, is_cut_short=True)
+        if call < _TIMED_CALLS:
+            elapsed = stopwatch(idle_share)
+        calls.setdefault(ask(call), []).append(call)
+        if call < _TIMED_CALLS and elapsed() > too_slow:
+            slow_calls += 1
+        if call == look_after:
+            is_random = not draws() <= first_draws
+    return Sample(calls, hash_of(first_draws), is_random)
 
 
-def enough_from(deterministic: bool, samples: int | None, answer: Answer) -> int:
-    """How many like answers from a bot will do. Weights might be picked at random, as a cell is."""
+def enough_from(deterministic: bool, times: int, answer: object) -> int:
+    """How often to ask a bot that gave this answer. Weights, too, might be picked at random."""
     if deterministic:
         return 1
-    return max(samples or SAMPLES, 1 if isinstance(answer, int) else CHECKS)
+    return times if isinstance(answer, int) else max(times, CHECKS)
 
 
-def read_answer(reply: Any, cell_of: Callable[[Any], int]) -> Answer:
-    """What a bot returned, given a way to read one move."""
-    if type(reply) is int or not isinstance(reply, Mapping):
-        return cell_of(reply)
-    if not all(issubclass(kind, Integral | tuple) for kind in set(map(type, reply))):
-        raise ValueError("Return a cell, a (row, col) pair, or {cell: weight}.")
-    chances: dict[int, float] = {}
-    if not 0 < (total := sum(map(float, reply.values()))) < math.inf or min(reply.values()) < 0:
-        raise ValueError("Weights must be finite, none negative, and at least one above 0.")
-    for move, weight in reply.items():
-        if weight:
-            cell = cell_of(move)
-            chances[cell] = chances.get(cell, 0) + float(weight) / total
-    return tuple(sorted(chances.items()))
+def hash_of(states: Set[int]) -> int:
+    """One number for some random states: 0 for none."""
+    return hash(frozenset(states)) if states else 0
+
+
+def stopwatch(idle_share: float | None = None) -> Callable[[], float]:
+    """What gives the seconds of work since now, which a busy machine hardly changes.
+
+    That is processor time. A bot may also sleep, so a share of the time on the clock counts too.
+    """
+    cpu, wall = time.process_time(), time.perf_counter()
+    share = idle_share or 0.25
+    return lambda: max(time.process_time() - cpu, share * (time.perf_counter() - wall))

@@ -15,25 +15,25 @@ from typing import Any
 
 from ttt import __version__
 from ttt.api import audit, play
+from ttt.asking.evidence import gather_evidence
 from ttt.commands.summary import BROKEN, DISPROVED, NO_FAULT_FOUND, PROVED, exit_code, summarise
 from ttt.core.arguments import whole_number
 from ttt.core.board import sketch
-from ttt.core.game import Game
+from ttt.core.game import STANDARD, Game
 from ttt.core.notation import legend, parse_marks
 from ttt.core.solver import grade
 from ttt.judge.referee import Human, replay
-from ttt.judge.verdicts import DRAWS, REQUIREMENTS, passes, requiring
+from ttt.judge.verdicts import REQUIREMENTS, facts_of, passes
 from ttt.judge.worst_case import first_mistake
-from ttt.loaders.bots.convention import SHAPES, Convention
+from ttt.loaders.bots.convention import MOVES, SHAPES, Convention
 from ttt.loaders.lookup import player
 from ttt.players.base import Player
-from ttt.players.evidence import gather_evidence
 
 MISUSED, INTERRUPTED = 2, 130
 
 _WHO = "a player's name, a table, an npz network, file.py:function, or a file to --call"
 _READING = (
-    "game", "first_cell", "marks", "to_move", "values", "call", "board", "run", "timeout",
+    "game", "first_cell", "marks", "to_move", "values", "call", "board", "run", "timeout", "move",
 )  # fmt: skip
 _ASKING = (*_READING, "side", "samples", "deterministic")
 _SHIELD = "\0"
@@ -85,9 +85,10 @@ def _check_asking(options: argparse.Namespace) -> None:
             raise ValueError("--run takes no --call or --board: it is sent a line of text.")
     if options.call or options.board or options.run:
         shape = "text" if options.run else options.board
-        Convention.of(shape, parse_marks(options.marks), options.first_cell, 3, 3)
+        Convention.of(shape, parse_marks(options.marks), options.first_cell, None, STANDARD)
     else:
         legend(options.marks)
+    Convention.of(None, None, None, options.move, options.game or STANDARD)
 
 
 def _shielded(arguments: Sequence[str]) -> list[str]:
@@ -142,25 +143,28 @@ def _play(options: argparse.Namespace) -> int:
 
 @gather_evidence()
 def _audit(options: argparse.Namespace) -> int:
-    random.seed(options.seed)  # The seeds of a bot's copies follow from this one.
+    random.seed(options.seed)  # All a bot's seeds follow from this one.
     make = partial(player, options.player, **_picked(options, _ASKING))
     if options.json:
         summary = summarise(options.player or options.run, make, options.side, options.require)
         print(json.dumps(summary, indent=2))
         return int(summary["code"])
-    report = requiring(audit(subject := make(), options.side), options.require)
+    report = audit(subject := make(), options.side, require=options.require)
     print(report)
+    numbering = subject.policy.numbering
     for side, cells in report.losing_games.items():
         record = replay(cells or (), game=subject.game)
-        is_at_fault = not passes(report.in_seat(side))
         if (fatal := record.fatal_move) is not None:
-            board = sketch(record.boards[fatal])
-            print(f"\nAs {side} it played {record.cells[fatal]} here:\n\n{board}")
-        elif is_at_fault and (found := first_mistake(subject, side)):
-            print(
-                f"\nAs {side} it played {found[1]} here, a {grade(*found)}:\n\n{sketch(found[0])}"
-            )
-    if not (report.proved or report.estimated or options.deterministic or DRAWS in report.notes):
+            board, cell, kind = record.boards[fatal], record.cells[fatal], ""
+        elif not passes(report.in_seat(side)) and (found := first_mistake(subject, side)):
+            board, cell, kind = *found, f", a {grade(*found)}"
+        else:
+            continue
+        print(f"\nAs {side} it played {numbering.written([cell])} here{kind}:\n")
+        print(sketch(board, numbering.numbers))
+    seen = [facts_of(report, side)[1] for side in report.losing_games]
+    shows_chance = any(one.varied or one.drew for one in seen)
+    if not (report.proved or options.deterministic or shows_chance):
         print("If it uses no chance, --deterministic makes this a proof.")
     return exit_code(report)
 
@@ -268,6 +272,7 @@ def _add_reading(command: argparse.ArgumentParser) -> None:
     add("--board", choices=SHAPES, metavar="SHAPE", help=f"one of {', '.join(SHAPES)}")
     add("--marks", type=_unshielded, metavar="X,O,EMPTY", help="what stands for each, as 1,-1,0")
     add("--first-cell", type=int, choices=(0, 1), help="its number for the top left cell")
+    add("--move", choices=MOVES, help="what its number stands for, with gravity (default: cell)")
     add("--run", metavar="COMMAND", help="a program that is sent XO..X.... O, and prints a cell")
     add("--timeout", type=_seconds, metavar="SECONDS", help="for each move (default: 60)")
     add("--values", action="store_const", const=True, help="a table holds values: play the highest")

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from typing import Any
 
-from ttt.api import audit, ceiling, odds
-from ttt.core.game import Game
+from ttt.api import audit
+from ttt.asking.calls import NoMoveError
+from ttt.asking.evidence import gather_evidence
 from ttt.core.solver import grade
-from ttt.judge.verdicts import Audit, passes, requiring
+from ttt.judge.exact import against_random
+from ttt.judge.verdicts import Audit, facts_of, passes, remarks
+from ttt.judge.wording import loss_rate
 from ttt.judge.worst_case import first_mistake
 from ttt.players.base import Player
-from ttt.players.evidence import gather_evidence
-from ttt.players.functions import NoMoveError
 
 PROVED, DISPROVED, NO_FAULT_FOUND, BROKEN = 0, 1, 3, 4
 
@@ -28,13 +28,15 @@ def summarise(
 ) -> dict[str, Any]:
     """The verdict on a player, or why there is none. Both have the same keys."""
     try:
-        report = requiring(audit(subject := make(), side), required)
+        report = audit(subject := make(), side, require=required)
     except ValueError as error:
         return broken(name, str(error), required)
-    game, facts = report.game, ("verdict", "unbeatable", "proved", "estimated", "notes")
+    game = report.game
+    facts = "verdict", "claim", "condition", "unbeatable", "proved", "estimated", "notes"
     return {
         **broken(name, None, required),
         **{fact: getattr(report, fact) for fact in facts},
+        "remarks": remarks(report),
         "code": exit_code(report),
         "game": (game.rows, game.cols, game.k),
         "variants": game.variants,
@@ -47,29 +49,28 @@ def broken(name: str, error: str | None, required: str) -> dict[str, Any]:
     return {
         "name": name, "game": None, "variants": (), "required": required, "verdict": "broken",
         "code": BROKEN, "unbeatable": None, "proved": False, "estimated": False, "seats": {},
-        "notes": [], "error": error,
+        "claim": "broken", "condition": "", "notes": [], "remarks": [], "error": error,
     }  # fmt: skip
 
 
 def _seat(subject: Player, report: Audit, seat: str) -> dict[str, Any]:
     share, mistake = None, None
-    with suppress(NoMoveError, ZeroDivisionError):
-        rates = odds(subject, "random") if seat == "X" else odds("random", subject).flipped()
-        share = rates.win / _ceiling(subject.game)[seat]
+    worst, evidence = facts_of(report, seat)
+    with suppress(NoMoveError):
+        _, share = against_random(subject, seat)
     if not report.sound[seat] and (found := first_mistake(subject, seat)):
         mistake = {"board": str(found[0]), "move": found[1], "grade": grade(*found)}
     return {
         "verdict": report.in_seat(seat).verdict,
+        "claim": report.in_seat(seat).claim,
         "worst_loss": report.worst_loss[seat],
+        "retested_loss": worst.retested_loss,
+        "loss_rate": loss_rate(worst, evidence),
         "lost_game": report.losing_games[seat],
+        "lost_moves": subject.policy.numbering.written(worst.lost_game or ()),
         "optimal": report.optimal[seat],
         "sound": report.sound[seat],
         "mistake": mistake,
         "share_of_ceiling": share,
         "clues": report.in_seat(seat).clues[seat],
     }
-
-
-@cache
-def _ceiling(game: Game) -> dict[str, float]:
-    return ceiling("random", game=game)

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
-from numbers import Integral
 from typing import Any, TypeAlias
 
+from ttt.core.cells import cell_at
 from ttt.core.game import (
     STANDARD,
     Game,
@@ -162,17 +162,7 @@ def require_unfinished(board: Board) -> None:
 
 def cell_named(move: Any, game: Game) -> int:
     """The cell that a number or a (row, col) pair stands for."""
-    match move.tolist() if hasattr(move, "tolist") else move:
-        case int(number) if not isinstance(number, bool) and 0 <= number < game.n_cells:
-            return number
-        case [Integral() as row, Integral() as col] if (
-            0 <= int(row) < game.rows and 0 <= int(col) < game.cols
-        ):
-            return int(row) * game.cols + int(col)
-    raise ValueError(
-        f"{move!r:.40} is not a cell. Give a number from 0 to {game.n_cells - 1}, "
-        "or (row, col) counted from 0."
-    )
+    return cell_at(move, game.cols, range(game.n_cells))
 
 
 def legal_cell(board: Board, move: Any) -> int:
@@ -236,10 +226,11 @@ def _legal_cells(empty: tuple[int, ...], game: Game) -> tuple[int, ...]:
     return tuple(cell for cell in empty if legal >> cell & 1)
 
 
-def sketch(board: Board) -> str:
+def sketch(board: Board, numbers: Sequence[int] = ()) -> str:
     """The board for a terminal, each cell that may be played showing its number."""
-    width, cols = len(str(board.game.n_cells - 1)), board.game.cols
-    shown = [cell if cell in board.legal_cells else mark for cell, mark in enumerate(str(board))]
+    numbers = numbers or range(board.game.n_cells)
+    width, cols = len(str(max(numbers))), board.game.cols
+    shown = [numbers[c] if c in board.legal_cells else mark for c, mark in enumerate(str(board))]
     cells = [f" {one:>{width}} " for one in shown]
     rule = "\n" + "+".join(["-" * (width + 2)] * cols) + "\n"
     return rule.join("|".join(cells[i : i + cols]) for i in range(0, len(cells), cols))

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from ttt.core.game import STANDARD, Array, Game
 from ttt.core.positions import Positions
 from ttt.core.solver import solve
 from ttt.judge.skills import count, failing_moves, foresight
+from ttt.players.policies import Numbering
 from ttt.players.walk import Moves
 
 FEWEST = 3
@@ -18,11 +20,14 @@ FEWEST = 3
 _EVERYDAY = {2: "block", 3: "make a fork", 4: "stop a fork", 5: "set up a fork"}
 
 
-def clues(game: Game, steps: Sequence[Moves], sampled: bool) -> list[str]:
+def clues(game: Game, steps: Sequence[Moves], sampled: bool, numbering: Numbering) -> list[str]:
     """Sentences on one seat, from the moves that its audit followed. Sound, quick play has none."""
     at, offered = _met(game, steps)
     needed = foresight(at)
-    patterns = (clue(at, offered, needed) for clue in (_plays_to_lose, _lines_missed, _how_far))
+    lines_missed = partial(
+        _lines_missed, own=numbering if numbering.noun == "cell" else Numbering()
+    )
+    patterns = (clue(at, offered, needed) for clue in (_plays_to_lose, lines_missed, _how_far))
     found = [next(filter(None, patterns), ""), _wins_passed_over(at, offered, needed)]
     opening = "In the answers seen, it" if sampled else "It"
     return [f"{opening} {clue}." for clue in found if clue]
@@ -51,7 +56,7 @@ def _plays_to_lose(at: Positions, offered: Array, needed: Array) -> str:
     )
 
 
-def _lines_missed(at: Positions, offered: Array, needed: Array) -> str:
+def _lines_missed(at: Positions, offered: Array, needed: Array, own: Numbering) -> str:
     game, playable = at.game, at.along(at.legal) > 0
     to_win, to_block = at.lines(mine=game.k - 1) & playable, at.lines(theirs=game.k - 1) & playable
     urgent = np.where(to_win.any(axis=1, keepdims=True), to_win, to_block)
@@ -65,8 +70,9 @@ def _lines_missed(at: Positions, offered: Array, needed: Array) -> str:
     if game.misere or not is_pattern or min(there.failed, elsewhere.tested) < FEWEST:
         return ""
     kind = (kinds.pop() if len(kinds) == 1 else "line") + "s" * (len(lines) > 1)
+    named = [own.written(line, "-") for line in lines]
     return (
-        f"overlooks the {kind} {_listed(['-'.join(map(str, line)) for line in lines])}: where the "
+        f"overlooks the {kind} {_listed(named)}: where the "
         f"result hangs on a win or a block, it can miss {there.failed:,} of {there.tested:,} "
         f"there, and none of {elsewhere.tested:,} on other lines"
     )

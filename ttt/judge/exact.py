@@ -1,16 +1,18 @@
 """Exact answers about players, each from a pass over the positions that play can reach."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ttt.asking.evidence import gather_evidence
 from ttt.core.enumeration import Graph, graph_of
-from ttt.core.game import SEATS, Array
+from ttt.core.game import SEATS, Array, Game
 from ttt.core.solver import solve
 from ttt.judge.passes import enough_moves, payoff, results_for
 from ttt.players.base import Player
-from ttt.players.evidence import gather_evidence
+from ttt.players.levels import level
 from ttt.players.walk import Moves
 
 
@@ -71,6 +73,19 @@ def ceiling(opponent: Player, safe: bool = True) -> dict[str, float]:
                 moves.back_up(wins)
         best[side] = float(wins[0])
     return best
+
+
+def against_random(subject: Player, seat: str) -> tuple[Outcomes, float | None]:
+    """Its chances against `random`, and its wins as a share of the ceiling, if that is above 0."""
+    careless, most = _random_and_ceiling(subject.game)
+    rates = odds(subject, careless) if seat == "X" else odds(careless, subject).flipped()
+    return rates, rates.win / most[seat] if most[seat] else None
+
+
+@lru_cache(maxsize=4)
+def _random_and_ceiling(game: Game) -> tuple[Player, dict[str, float]]:
+    careless = level("random", game)
+    return careless, ceiling(careless)
 
 
 @gather_evidence()

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ttt.asking.evidence import gather_evidence
 from ttt.core.enumeration import graph_of, require_small
 from ttt.core.game import seats
 from ttt.core.solver import GRADES, solve
 from ttt.players.base import Player
-from ttt.players.evidence import gather_evidence
 from ttt.players.walk import reachable
 
 if TYPE_CHECKING:

@@ -23,7 +23,7 @@ def results_for(graph: Graph, side: str) -> Array:
 
 def enough_moves(graph: Graph, movers: Mapping[str, Player]) -> Iterable[Moves]:
     """`explore`; or for whole tables of a small game every move, which is quicker than choosing."""
-    tables = {seat: mover.as_table() for seat, mover in movers.items()}
+    tables = {seat: mover.policy.table() for seat, mover in movers.items()}
     if graph.size > BATCH or not all(table and table.is_whole for table in tables.values()):
         return explore(graph, movers)
     return [

@@ -1,7 +1,7 @@
 """The referee: it asks for moves, refuses illegal ones and keeps the record."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
@@ -13,7 +13,6 @@ from ttt.core.enumeration import fits_a_table
 from ttt.core.game import STANDARD, Game, GameLike, coordinates
 from ttt.core.solver import grade, solve
 from ttt.players.base import Player
-from ttt.players.protocol import Code
 
 
 @dataclass(frozen=True)
@@ -68,9 +67,15 @@ def replay(cells: Iterable[int], *, game: GameLike = STANDARD) -> Record:
 
 def play(x: Player | Human, o: Player | Human, seed: int | None, game: Game) -> Record:
     """Referee one game."""
+
+    def seated(mover: Player | Human) -> AbstractContextManager[Callable[[Board], int]]:
+        return (
+            nullcontext(mover.choose) if isinstance(mover, Human) else mover.for_one_game(rng, seed)
+        )
+
     rng = np.random.default_rng(seed)
     board, cells = Board.empty(game=game), list[int]()
-    with _seat(x, rng, seed) as first, _seat(o, rng, seed) as second:
+    with seated(x) as first, seated(o) as second:
         while not board.is_over:
             cells.append((first, second)[len(cells) % 2](board))
             board = board.play(cells[-1])
@@ -79,7 +84,7 @@ def play(x: Player | Human, o: Player | Human, seed: int | None, game: Game) -> 
 
 def every_game(subject: Player, side: str) -> Iterator[Record]:
     """Every sequence of replies, against every move that the player has."""
-    if isinstance(subject.policy, Code) and fits_a_table(subject.game):
+    if subject.policy.runs_code and fits_a_table(subject.game):
         subject = subject.frozen(side=side, everywhere=False)
     moves = cache(subject.moves)
 
@@ -91,17 +96,3 @@ def every_game(subject: Player, side: str) -> Iterator[Record]:
             yield from continuations(board.play(cell), (*cells, cell))
 
     return continuations(Board.empty(game=subject.game), ())
-
-
-@contextmanager
-def _seat(
-    mover: Player | Human, rng: np.random.Generator, seed: int | None
-) -> Iterator[Callable[[Board], int]]:
-    """What gives one side's moves. A bot may remember, so it sees one game and each board once."""
-    if isinstance(mover, Human):
-        yield mover.choose
-    elif isinstance(mover.policy, Code):
-        with mover.policy.for_one_game(seed) as ask:
-            yield lambda board: int(rng.choice(board.game.n_cells, p=ask(board)))
-    else:
-        yield lambda board: mover.choose(board, rng)

@@ -6,13 +6,13 @@ from typing import TypeAlias
 
 import numpy as np
 
+from ttt.asking.evidence import gather_evidence
 from ttt.core.arguments import whole_number
 from ttt.core.enumeration import Graph, fits_a_table, graph_of
 from ttt.core.game import SEATS, Array
 from ttt.judge.exact import Outcomes, tally
 from ttt.judge.passes import enough_moves
 from ttt.players.base import Player
-from ttt.players.evidence import gather_evidence
 
 _BATCH = 16_000
 _BITS = 28

@@ -1,18 +1,20 @@
 """Can anyone beat this player? How often, and how soon?"""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
+from ttt.asking.calls import NoMoveError
 from ttt.core.board import Board
 from ttt.core.enumeration import Graph, fits_a_table, graph_of
-from ttt.core.game import Array, Game
+from ttt.core.game import Array, Game, other
+from ttt.core.positions import Positions
 from ttt.core.solver import solve
 from ttt.judge.passes import enough_moves, payoff, results_for
 from ttt.players.base import Player
-from ttt.players.functions import NoMoveError
-from ttt.players.protocol import WorstCase
+from ttt.players.policies import Computed, WorstCase
 from ttt.players.walk import Moves, explore
 
 _TIE_BREAK = 1e-5
@@ -36,6 +38,26 @@ def worst_case(subject: Player, seat: str) -> WorstCase:
     lost = _shortest_game(graph, steps, results == -1) if can & _LOSES else None
     kept = steps if fits_a_table(subject.game) else ()
     return WorstCase(loss, lost, not can & _FALLS_SHORT, not can & _GIVES_AWAY, kept)
+
+
+def retested_loss(subject: Player, seat: str, steps: Sequence[Moves]) -> float:
+    """How often a player loses to the best opponent of another sample of it, which took `steps`."""
+    graph = graph_of(subject.game)
+    lost = results_for(graph, seat) == -1
+    chance = payoff(graph, lost)
+    for moves in reversed(steps):
+        moves.back_up(chance)
+    # Where that sample never led, the opponent still takes a forced win, and avoids a loss.
+    worth = np.sign(solve(graph.game).arriving)[: graph.size]
+    worth = np.maximum(chance[: graph.size], worth > 0) + _TIE_BREAK * worth
+
+    def best_reply(at: Positions) -> Array:
+        return np.eye(at.game.n_cells)[at.highest(worth[graph.children(graph.find(at))])]
+
+    opponent = Player("the best opponent", graph.game, Computed(best_reply))
+    return _highest_chance(
+        graph, list(explore(graph, {seat: subject, other(seat): opponent})), lost
+    )
 
 
 def due(game: Game, side: str) -> int:

@@ -9,19 +9,17 @@ from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
+from ttt.asking.evidence import Evidence
 from ttt.core.arguments import yes_or_no
 from ttt.core.board import Board
 from ttt.core.enumeration import graph_of
 from ttt.core.game import STANDARD, Game, GameLike, common_game, given_game
 from ttt.core.notation import Marks
 from ttt.core.positions import Positions
-from ttt.loaders.bots import CODE
+from ttt.loaders.bots import PYTHON_PATH
 from ttt.loaders.paths import SHIPPED, digest, folders_at_hand
 from ttt.players.base import Player
-from ttt.players.evidence import Evidence
-from ttt.players.functions import vouched
-from ttt.players.levels import LEVELS, level, level_table
-from ttt.players.protocol import Code
+from ttt.players.levels import LEVELS, level
 from ttt.players.tables import Table
 
 _TAUGHT = {
@@ -78,28 +76,26 @@ def player(
     board: str | None = None,
     run: str | Sequence[str] | None = None,
     timeout: float | None = None,
+    move: str | None = None,
 ) -> Player:
     """A player, from a name, a file, a DataFrame, a function, a classifier or a command to `run`.
 
     `chance` is for the beginner, and `samples` and `deterministic` for a bot. A bot's file takes a
-    `timeout` for each move, and its convention: `call`, `board`, `marks` and `first_cell`.
+    `timeout` for each move, and its convention: `call`, `board`, `marks`, `first_cell` and `move`.
     A table takes the one `side` that it must cover, whether it holds `values`, and how to read it,
     as in `read_positions`.
     """
     game = given_game(game)
     size, deterministic = game or STANDARD, yes_or_no("deterministic", deterministic)
-    is_code = isinstance(source, str | os.PathLike) and CODE.fullmatch(str(source))
+    is_code = isinstance(source, str | os.PathLike) and PYTHON_PATH.fullmatch(str(source))
     is_frame = hasattr(source, "to_csv")
     if is_code or (call, board, run) != (None, None, None):
         from ttt.loaders.bots.program import load
 
-        convention: dict[str, Any] = {
-            "call": call,
-            "board": board,
-            "marks": marks,
-            "first_cell": first_cell,
-        }
-        found = load(source, size, run=run, timeout=timeout, **convention)
+        told: dict[str, Any] = {"board": board, "marks": marks, "first_cell": first_cell}
+        found = load(source, size, run=run, call=call, move=move, timeout=timeout, **told)
+    elif move not in (None, "cell"):
+        raise ValueError("move= (--move) is for a bot in a file, or a command.")
     elif _is_name(source):
         found = _built_in(str(source).lower(), size, chance)
     elif isinstance(source, Player):
@@ -125,7 +121,8 @@ def player(
 
         found = read_player(source, Options(game, first_cell, marks, to_move), side, values)
     common_game(found, game)
-    found = _asked_as_told(found, samples, deterministic)
+    if deterministic or samples is not None:
+        found = replace(found, policy=found.policy.asked(found.name, samples, deterministic))
     return found if name is None else replace(found, name=name)
 
 
@@ -143,7 +140,7 @@ def _when_loaded(source: PlayerLike) -> int:
     if isinstance(source, Player):
         return 0
     if isinstance(source, str | os.PathLike):
-        return 2 if _is_name(source) or CODE.fullmatch(str(source)) else 1
+        return 2 if _is_name(source) or PYTHON_PATH.fullmatch(str(source)) else 1
     return 1 if hasattr(source, "to_csv") else 2
 
 
@@ -154,16 +151,9 @@ def _is_name(source: object) -> bool:
     return source.lower() in PLAYERS or (source.lower() in NAMES and not os.path.isfile(source))
 
 
-def _asked_as_told(found: Player, samples: int | None, deterministic: bool) -> Player:
-    if (deterministic or samples is not None) and isinstance(found.policy, Code):
-        return replace(found, policy=found.policy.asked(samples, deterministic))
-    return replace(found, policy=vouched(found.policy, found.name)) if deterministic else found
-
-
 def _built_in(name: str, game: Game, chance: float) -> Player:
     if name in LEVELS:
-        is_usual = game == STANDARD and isinstance(chance, int | float)
-        return level_table(name, chance) if is_usual else level(name, game, chance)
+        return level(name, game, chance)
     if game != STANDARD:
         raise ValueError(f"{name} was trained on {STANDARD}. Notebooks 10 and 14 train on others.")
     shipped, found = SHIPPED / "players" / f"{name}.csv", Evidence()

@@ -23,7 +23,7 @@ def reports_folder(out: str | os.PathLike[str] | None) -> Path:
     return folder
 
 
-def work_in(folders: list[Path]) -> None:
+def keep_results_in(folders: list[Path]) -> None:
     """Note where this process keeps its results."""
     _working_in[:] = folders
 

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from ttt.api import scorecard
+from ttt.asking.evidence import gather_evidence
 from ttt.core.game import SEATS, STANDARD, Game
 from ttt.loaders.lookup import TRAINED, player, shipped_table
 from ttt.loaders.paths import SHIPPED, digest
 from ttt.players.base import Player
-from ttt.players.evidence import gather_evidence
 from ttt.players.levels import LEVELS
 from ttt.players.tables import Table
 from ttt.players.walk import playable_seats
@@ -50,7 +50,7 @@ class Kept:
         else:
             found = player(self.table, name=self.name)
         assert isinstance(found.policy, Table)
-        found.policy.evidence.notes.update(self.part("notes"))
+        found.policy.evidence.add_sentences(self.part("notes"))
         return found
 
     @property
@@ -101,7 +101,7 @@ def keep(learner: Player, table: Path, facts: Mapping[str, Any]) -> None:
     """Write the table and its record."""
     with gather_evidence() as found:
         learner.save(table)
-    record = {"name": learner.name, **facts, "notes": sorted(found.notes), "digest": digest(table)}
+    record = {"name": learner.name, **facts, "notes": found.sentences(), "digest": digest(table)}
     text = json.dumps(
         record, indent=2, default=lambda v: v.tolist() if hasattr(v, "tolist") else repr(v)
     )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ttt.core.arguments import whole_number, yes_or_no
 from ttt.core.game import GameLike, given_game
 from ttt.loaders.lookup import LEARNERS, TRAINED, PlayerLike, player
-from ttt.loaders.paths import SHIPPED, reports_folder, work_in
+from ttt.loaders.paths import SHIPPED, keep_results_in, reports_folder
 from ttt.notebook import kept, results
 from ttt.notebook.pickling import send_cached_functions_whole
 from ttt.notebook.tracebacks import shorten_tracebacks
@@ -40,7 +40,7 @@ class Run:
         whole_number("jobs", self.jobs, 1)
         if yes_or_no("quick", self.quick) & yes_or_no("thorough", self.thorough):
             raise ValueError("quick and thorough cannot both be set. Choose one.")
-        work_in(results.folders(self.out))
+        keep_results_in(results.folders(self.out))
         shorten_tracebacks()
 
     def budget(self, quick: Any, usual: Any, thorough: Any = None) -> Any:

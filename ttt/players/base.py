@@ -4,8 +4,8 @@ import os
 import random
 import warnings
 from bisect import bisect
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import accumulate
@@ -13,37 +13,31 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ttt.asking import models
+from ttt.asking.calls import NoMoveError
+from ttt.asking.dicts import as_if_x_began
+from ttt.asking.evidence import Evidence, gather_evidence, is_gathering, submit
 from ttt.asking.repeats import CHECKS, SAMPLES
+from ttt.asking.trust import checked
 from ttt.core.board import Board, BoardLike, require_unfinished
 from ttt.core.enumeration import graph_of
 from ttt.core.game import STANDARD, Array, Game, GameLike, as_game, common_game, seats
 from ttt.core.notation import Marks
 from ttt.core.positions import Positions, Rule
-from ttt.players import models
-from ttt.players.evidence import Evidence, gather_evidence, is_gathering, submit
-from ttt.players.functions import Bot, NoMoveError, checked
-from ttt.players.protocol import Code
+from ttt.players.functions import Bot
+from ttt.players.policies import Ask, Computed, Policy
 from ttt.players.tables import Table, as_probabilities, blank_table, table_as_csv
 from ttt.players.values import Values, best_cells
 from ttt.players.walk import playable_seats, reachable
 from ttt.rules import BUILT_IN, Combined
 from ttt.system.writing import write_whole
 
+Rng: TypeAlias = random.Random | np.random.Generator
 _Options: TypeAlias = tuple[dict[int, float], list[int], list[float]]
 """On one board: each move's chance, the moves, and the points that cut 0 to 1 into their shares."""
 
 _MOST_CACHED = 2**16
 _NO_MOVE = "A table needs a row for it; a list of rules needs one that always offers a cell."
-
-
-@dataclass(frozen=True)
-class _Fixed:
-    """A policy of built-in rules alone, whose answers never change."""
-
-    rules: Combined
-
-    def __call__(self, at: Positions) -> Array:
-        return self.rules.decide(at)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,7 +49,7 @@ class Player:
 
     name: str
     game: Game
-    policy: Rule
+    policy: Policy
 
     @classmethod
     def from_rules(cls, *rules: Rule, name: str = "player", game: GameLike = STANDARD) -> "Player":
@@ -69,9 +63,10 @@ class Player:
             if getattr(rule, "__func__", None) is not cls.probabilities
         ]
         if not others:
-            return cls(name, game, _Fixed(listed))
+            return cls(name, game, Computed(listed.decide, is_fixed=True))
         times = SAMPLES if game.n_cells <= STANDARD.n_cells else CHECKS
-        return cls(name, game, checked(listed.decide, unknown, times) if unknown else listed.decide)
+        rule = checked(listed.decide, unknown, times) if unknown else listed.decide
+        return cls(name, game, Computed(rule))
 
     @classmethod
     def from_function(
@@ -126,7 +121,7 @@ class Player:
         """Play the legal cell that a fitted classifier of `neural.inputs` finds likeliest."""
         policy, name = partial(models.likeliest, classifier), name or type(classifier).__name__
         policy(Positions.of([Board.empty(game=game)]))
-        return cls(name, as_game(game), checked(policy, [name], CHECKS))
+        return cls(name, as_game(game), Computed(checked(policy, [name], CHECKS)))
 
     def __repr__(self) -> str:
         return f"<Player {self.name!r}, {self.game}>"
@@ -138,36 +133,41 @@ class Player:
         """{cell: probability} for the moves that it might make."""
         if type(board) is Board and (cached := self._cache.get(board)) and not is_gathering():
             return cached[0].copy()
-        return self._options(board)[0].copy()
+        return self._options(board, self.policy.on_board)[0].copy()
 
-    def choose(self, board: BoardLike, rng: random.Random | np.random.Generator) -> int:
+    def choose(self, board: BoardLike, rng: Rng) -> int:
         """One move, drawn with a `random.Random` or a NumPy generator. A bot is asked once."""
         try:
             _, cells, bounds = self._cache[board]  # type: ignore[index]
         except (KeyError, TypeError):
-            _, cells, bounds = self._options(board, once=True)
+            with self.policy.for_one_game() as ask:
+                _, cells, bounds = self._options(board, ask)
         return cells[bisect(bounds, rng.random())]
+
+    @contextmanager
+    def for_one_game(self, rng: Rng, seed: int | None) -> Iterator[Callable[[Board], int]]:
+        """`choose`, for the moves of one game. A program is started once, with this seed."""
+
+        def choose(board: Board) -> int:
+            _, cells, bounds = self._cache.get(board) or self._options(board, ask)
+            return cells[bisect(bounds, rng.random())]
+
+        with self.policy.for_one_game(seed) as ask:
+            yield choose
 
     @cached_property
     def _cache(self) -> dict[Board, _Options]:
         return {}
 
-    def _options(self, written: BoardLike, once: bool = False) -> _Options:
-        board, policy = Board.parse(written, game=self.game), self.policy
+    def _options(self, written: BoardLike, ask: Ask) -> _Options:
+        board = Board.parse(written, game=self.game)
         require_unfinished(board)
-        # An audit reads the whole table of values, so that it can report the missing ones.
-        if isinstance(policy, Table) or (isinstance(policy, Values) and not is_gathering()):
-            chances = policy.on_board(board)
-        elif once and isinstance(policy, Code):
-            with policy.for_one_game() as ask:
-                chances = ask(board)
-        else:
-            [chances] = self.probabilities(Positions.of([board]))
+        chances = ask(as_if_x_began(board))  # An audit sees no other boards.
         moves = {cell: chance for cell, chance in enumerate(chances.tolist()) if chance}
         if not moves:
             raise NoMoveError(self.name, board, "has no move", _NO_MOVE)
         options = moves, list(moves), list(accumulate(moves.values()))[:-1]
-        if isinstance(policy, _Fixed) or (isinstance(policy, Table) and not policy.evidence.asked):
+        if self.policy.is_fixed:
             if len(self._cache) >= _MOST_CACHED:
                 self._cache.clear()
             self._cache[board] = options
@@ -186,7 +186,7 @@ class Player:
 
     def in_positions(self, ids: Array) -> Array:
         """`probabilities`, for unfinished positions given by their numbers."""
-        graph, table = graph_of(self.game), self.as_table()
+        graph, table = graph_of(self.game), self.policy.table()
         chances = table.rows(ids) if table else self.policy(graph.positions(ids))
         return self._complete(chances, lambda rows: graph.positions(ids[rows]))
 
@@ -203,7 +203,7 @@ class Player:
                 submit(Evidence(notes={_NOT_LIKELIEST}))
             return np.eye(self.game.n_cells)[cells]
 
-        return replace(self, policy=chosen)
+        return replace(self, policy=Computed(chosen))
 
     def frozen(self, *, side: str | None = None, everywhere: bool = True) -> "Player":
         """A snapshot: its table as it is now, and what that rests on.
@@ -230,11 +230,6 @@ class Player:
             warnings.warn(f"{self.name} can play only {only}, so only that is saved.", stacklevel=2)
         assert isinstance(snapshot.policy, Table)
         write_whole(path, table_as_csv(snapshot.policy, self.game))
-
-    def as_table(self) -> Table | None:
-        """Its table as it is now, if it plays from one."""
-        policy = self.policy.table() if isinstance(self.policy, Values) else self.policy
-        return policy if isinstance(policy, Table) else None
 
     def _complete(self, chances: Array, positions: Callable[[Array], Positions]) -> Array:
         if not (totals := np.einsum("pc->p", chances)).all():

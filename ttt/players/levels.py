@@ -11,8 +11,14 @@ from ttt.players.base import Player
 LEVELS = ("random", "novice", "beginner", "intermediate", "expert", "ideal", "perfect")
 
 
-def level(name: str, game: Game, chance: float) -> Player:
+def level(name: str, game: Game, chance: float = 0.5) -> Player:
     """The level of this name. `chance` is how often the beginner moves without a plan."""
+    is_usual = game == STANDARD and isinstance(chance, int | float)
+    return _as_table(name, chance) if is_usual else by_rules(name, game, chance)
+
+
+def by_rules(name: str, game: Game, chance: float) -> Player:
+    """The same level, worked out anew for each batch of positions."""
     if name == "ideal" and (game.rows, game.cols, game.k) != (3, 3, 3):
         raise ValueError(f'ideal knows only {STANDARD}. On {game}, use "perfect".')
     urgent = [rules.win, rules.block]
@@ -31,7 +37,7 @@ def level(name: str, game: Game, chance: float) -> Player:
 
 
 @lru_cache(maxsize=32)
-def level_table(name: str, chance: float) -> Player:
+def _as_table(name: str, chance: float) -> Player:
     """A level of the standard game, worked out once."""
-    table = level(name, STANDARD, chance).probabilities(graph_of(STANDARD).everywhere)
+    table = by_rules(name, STANDARD, chance).probabilities(graph_of(STANDARD).everywhere)
     return Player.from_table(table, name=name)

@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from ttt.asking.evidence import Evidence, submit
 from ttt.core.board import Board
 from ttt.core.enumeration import graph_of, require_small
 from ttt.core.game import Array, Game
 from ttt.core.positions import Positions
-from ttt.players.evidence import Evidence, submit
+from ttt.players.policies import Policy
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class Table(Policy):
     """(unfinished positions, cells): probabilities, with zeros where there is no move."""
 
     chances: Array
@@ -28,8 +29,14 @@ class Table:
         totals = self.chances @ np.ones(self.chances.shape[1])
         return self.evidence == Evidence() and bool(totals.all())
 
+    @property
+    def is_fixed(self) -> bool:  # type: ignore[override]
+        return not self.evidence.asked
+
+    def table(self) -> "Table":
+        return self
+
     def on_board(self, board: Board) -> Array:
-        """The probabilities on one board."""
         return self.rows(np.array([graph_of(board.game).number_of(board)]))[0]
 
     def rows(self, ids: Array) -> Array:
@@ -76,13 +83,6 @@ def as_probabilities(array: Any, game: Game) -> Array:
 @lru_cache(maxsize=4)
 def _illegal(game: Game) -> Array:
     return 1.0 - graph_of(game).everywhere.legal.ravel()
-
-
-def standing(ids: Array, o_began: Array) -> Array:
-    """The rows that count. Where a position is given for both beginners, X's version does."""
-    by_x = np.zeros(ids.max(initial=0) + 1, bool)
-    by_x[ids[~o_began]] = True
-    return ~(o_began & by_x[ids])
 
 
 def table_as_csv(table: Table, game: Game) -> str:

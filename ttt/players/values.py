@@ -7,15 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from ttt.asking.calls import mean_of
+from ttt.asking.dicts import KeyIndex, default_of, fill, on_board
+from ttt.asking.evidence import Evidence, cache_for, is_gathering
 from ttt.core.board import Board
 from ttt.core.enumeration import graph_of
 from ttt.core.game import Array, Game
 from ttt.core.notation import Marks
 from ttt.core.positions import Positions
-from ttt.players.dicts import KeyIndex, as_array, default_of, on_board
-from ttt.players.evidence import Evidence, cache_for
-from ttt.players.functions import mean_of
-from ttt.players.tables import Table, per_position
+from ttt.players.policies import Policy
+from ttt.players.tables import Table, blank_table, per_position
 
 _GAPS = "Some boards have values for only some of their moves. The others count as 0."
 
@@ -40,7 +41,7 @@ def partly_known(values: Array, game: Game) -> Table:
 
 
 @dataclass(frozen=True, eq=False)
-class Values:
+class Values(Policy):
     """A learner's own dict or array of values, read as it is at the time."""
 
     values: Any
@@ -52,6 +53,8 @@ class Values:
 
     def on_board(self, board: Board) -> Array:
         """Its greedy moves on one board, without reading the rest."""
+        if is_gathering():  # An audit reads the whole table, so that it can report what is missing.
+            return self.table().on_board(board)
         if isinstance(self.values, dict):
             default = default_of(self.values, self.game)
             row = self._index.row(board, on_board(default, board))
@@ -59,7 +62,7 @@ class Values:
             row = on_board(self.values[graph_of(self.game).number_of(board)].tolist(), board)
         else:
             return self.table().on_board(board)
-        return mean_of(dict.fromkeys(_highest(row, board), 1), self.game)
+        return np.array(mean_of(dict.fromkeys(_highest(row, board), (0,)), self.game.n_cells))
 
     @cached_property
     def _index(self) -> KeyIndex:
@@ -80,7 +83,7 @@ class Values:
             return Table(greedy(*per_position(self.values, self.game)))
         by_cell = default_of(self.values, self.game)
         default = [float(by_cell.get(cell, 0)) for cell in range(self.game.n_cells)]
-        values = as_array(self.values, self.game, self.marks)
+        values = fill(blank_table(self.game), self.values, self.game, self.marks)
         if not any(default):
             return partly_known(values, self.game)
         filled, at = np.where(np.isnan(values), default, values), graph_of(self.game).everywhere

@@ -5,9 +5,9 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from ttt.asking.calls import NoMoveError
 from ttt.core.enumeration import Graph, batches, graph_of
 from ttt.core.game import SEATS, Array, Game
-from ttt.players.functions import NoMoveError
 
 
 class Mover(Protocol):

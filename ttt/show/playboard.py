@@ -13,7 +13,6 @@ from ttt.core.picture import board_image
 from ttt.core.solver import GRADES, solve
 from ttt.judge.passes import payoff, results_for
 from ttt.players.base import Player
-from ttt.players.protocol import Code
 from ttt.players.walk import explore, playable_seats
 from ttt.system.origins import PACKAGE
 
@@ -31,7 +30,7 @@ def playboard(opponents: Sequence[Player], chosen: int = 0) -> str:
     game = opponents[0].game
     graph, solution = graph_of(game), solve(game)
     # A bot may be slow, so it is asked only where play can lead.
-    snapshots = [one.frozen(everywhere=not isinstance(one.policy, Code)) for one in opponents]
+    snapshots = [one.frozen(everywhere=not one.policy.runs_code) for one in opponents]
     ids = np.unique(np.concatenate([_can_occur(one) for one in snapshots]))
     boards, live = list(graph.positions(ids)), ids[ids < graph.n_unfinished]
     tables = {
@@ -68,7 +67,7 @@ def playboard(opponents: Sequence[Player], chosen: int = 0) -> str:
 
 def _warning(snapshot: Player) -> str:
     """The board looks each move up by position, which is not how a bot with a memory plays."""
-    if not (table := snapshot.as_table()) or not table.evidence.remembers:
+    if not (table := snapshot.policy.table()) or not table.evidence.remembers:
         return ""
     return (
         f"<p><strong>{escape(snapshot.name)} may not really play as it does here.</strong> Its "

@@ -22,7 +22,10 @@ def progress(
     """The same items, with a plain-text bar once `delay` seconds have passed."""
     if in_sweep.get() or total == 0 or os.environ.get(TERMINAL) == "":
         return iter(items)
-    from tqdm import tqdm
+    try:
+        from tqdm import tqdm
+    except ImportError:  # Playing and judging need NumPy alone.
+        return iter(items)
 
     # A notebook draws standard error as a fault.
     usual = sys.stdout if "ipykernel" in sys.modules else sys.stderr

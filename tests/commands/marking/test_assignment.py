@@ -31,7 +31,7 @@ def test_the_assignment_from_hand_out_to_marks(tmp_path, monkeypatch, capsys):
     cells = [new_code_cell(STARTER), new_code_cell(SOLUTION, metadata={"tags": ["solution"]})]
     nbformat.write(new_notebook(cells=cells), "connect_three.ipynb")
     audit, hand_out, mark = COMMANDS
-    assert main(audit) == 0 and ": proved sound." in capsys.readouterr().out
+    assert main(audit) == 0 and "proved sound." in capsys.readouterr().out
     assert main(hand_out) == 0
 
     (tmp_path / "class").mkdir()

@@ -11,8 +11,8 @@ from conftest import snapshot
 from sample_bots import AS_FLAT, FIRST_EMPTY, FLAT, SOUND, brain, put
 
 import ttt
-from ttt.loaders.bots import folders, trial
 from ttt.loaders.bots.process import place_in_dump
+from ttt.system import folders
 
 pytestmark = pytest.mark.portable
 
@@ -68,7 +68,7 @@ def test_what_is_too_large_to_copy_is_used_in_place(tmp_path, monkeypatch):
     monkeypatch.setattr(folders, "_FOR_ITS_OWN", folders.Room(10, 1000))
     put(tmp_path, {"bot.py": "assert open('big/n').read()\n" + FIRST_EMPTY, "big/n": "8" * 2000})
     report = ttt.audit(ttt.player(tmp_path / "bot.py", **AS_FLAT, samples=1), "X")
-    assert report.verdict == "beatable" and "used in place: big." in str(report)
+    assert report.verdict == "beatable" and "the real ones: big." in str(report)
 
 
 def test_a_notebook_with_a_future_import_in_its_second_cell(tmp_path):
@@ -90,8 +90,7 @@ def test_a_zero_that_is_meant_as_a_character(cli, write):
     assert cli("audit", *flags, "--marks", "X,'0', ")[0] == 3
 
 
-def test_a_seed_repeats_a_report(cli, write, monkeypatch):
-    monkeypatch.setattr(trial, "_WHILE_CHEAP", trial.Effort(40, 600))  # No clock may decide.
+def test_a_seed_repeats_a_report(cli, write):
     write("import random\ndef move(b, me): return random.choice([c for c in range(6) if b[c] == '.'])", "bot.py")  # fmt: skip
     flags = ["audit", "bot.py", *FLAT, "--game", "2,3,3", "--side", "X", "--samples", "20"]
     flags += ["--json", "--seed"]
@@ -110,10 +109,13 @@ def test_a_call_of_our_solver_or_our_players_is_noted(write):
     assert "It calls one of ttt's own players while it loads." in notes("import ttt\nchoose = ttt.player('random', game=ttt.Game(2, 2, 2)).moves")  # fmt: skip
 
 
-def test_what_is_trusted_is_on_the_first_line(cli, write):
+def test_what_was_proved_is_on_the_first_line(cli, write):
     write(brain() + SOUND, "bot.py")
     first_line = cli("audit", "bot.py", *FLAT, "--deterministic", "--side", "X")[1].split("\n")[0]
-    assert first_line.startswith("bot.py as X: proved unbeatable. Taken on trust: bot.py uses no chance")  # fmt: skip
+    assert first_line == (
+        "bot.py as X: its answers are proved unbeatable. The program itself is unbeatable provided "
+        "that bot.py uses no chance and its move depends on the board alone."
+    )
 
 
 def test_a_windows_path_in_a_stack_dump():

@@ -31,7 +31,7 @@ FLAWS = {
     "later games": "def slips(): return games >= 5",
     "set order": "def slips(): return next(iter({'corner', 'edge'})) == 'edge'",
     "unseeded training": "luck = random.random()\ndef slips(): return luck < 0.5",
-    "its own dice": "dice = random.Random()\ndef slips(): return dice.random() < 0.7",
+    "its own generator": "rng = random.Random()\ndef slips(): return rng.random() < 0.7",
 }
 MOVE = """
 games = 0
@@ -53,7 +53,7 @@ for line in sys.stdin:
 
 
 def loses_in_a_plain_process(folder, run):
-    """One sitting against a perfect X, who tries the centre most."""
+    """One series of games against a perfect X, who tries the centre most."""
     with subprocess.Popen(
         [sys.executable, "-S", "-c", PLAIN, str(run)],
         cwd=folder, env=os.environ | {"PYTHONHASHSEED": str(run)},
@@ -75,7 +75,7 @@ def loses_in_a_plain_process(folder, run):
 
 
 @pytest.mark.parametrize(
-    ("seed", "flaw"), list(enumerate([*FLAWS, "none", "always", "its own dice"]))
+    ("seed", "flaw"), list(enumerate([*FLAWS, "none", "always", "its own generator"]))
 )
 def test_a_verdict_agrees_with_plain_play(seed, flaw, tmp_path):
     rng = random.Random(seed)
@@ -97,8 +97,8 @@ def test_a_verdict_agrees_with_plain_play(seed, flaw, tmp_path):
     can_lose = any(loses_in_a_plain_process(copy, run) for run, copy in enumerate(copies, 1))
     assert can_lose == (flaw != "none")
     assert (report.verdict == "proved unbeatable") == (not can_lose), report
-    if flaw != "unseeded training":  # There every copy may have been lucky.
+    if flaw != "unseeded training":  # There every run may have been lucky.
         assert report.unbeatable == (not can_lose), report
     if lost := report.losing_games["O"]:
         assert lost[:2] == (4, 1) and ttt.replay(lost).winner == "X"
-    assert ("of a sitting" in str(report)) == (flaw == "later games")
+    assert ("of a series" in str(report)) == (flaw == "later games")

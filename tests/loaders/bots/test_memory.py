@@ -1,13 +1,13 @@
-"""No false proof and no false lost game, whatever a bot remembers or rolls."""
+"""No false proof and no false lost game, whatever a bot remembers or draws."""
 
 import pytest
 from sample_bots import AS_FLAT, SOUND, brain
 
 import ttt
-from ttt.players.evidence import gather_evidence
+from ttt.asking.evidence import gather_evidence
 from ttt.show.playboard import playboard
 
-REMEMBERS = "on what it was asked before"
+REMEMBERS = "It has a memory"
 
 FLAG = """
 first = True
@@ -62,7 +62,7 @@ def really_loses(source, side, cells):
 
 
 @pytest.mark.parametrize(("source", "deterministic"), [(FLAG, True), (FLAG, False), (LATE_GRUDGE, True)], ids=["flag", "sampled flag", "late"])  # fmt: skip
-def test_a_loss_that_only_a_fresh_copy_makes_is_found(source, deterministic, bot):
+def test_a_loss_that_needs_a_restart_is_found(source, deterministic, bot):
     report = ttt.audit(bot(source, deterministic=deterministic), "O")
     assert report.verdict == "beatable" and REMEMBERS in str(report)
     assert really_loses(source, "O", report.losing_games["O"]) and report.worst_loss == {"O": 1}
@@ -70,18 +70,18 @@ def test_a_loss_that_only_a_fresh_copy_makes_is_found(source, deterministic, bot
 
 @pytest.mark.parametrize(
     ("source", "side", "deterministic"),
-    [(MARK, None, True), (RESET, "X", True), (RESET, "X", False), (OWN_BOARD, "X", False)],
+    [(MARK, "O", True), (RESET, "X", True), (RESET, "X", False), (OWN_BOARD, "X", False)],
     ids=["mark", "counter", "sampled counter", "own board"],
 )
-def test_a_loss_that_no_fresh_copy_makes_is_not_reported(source, side, deterministic, bot):
+def test_a_loss_that_no_real_game_shows_is_not_reported(source, side, deterministic, bot):
     report = ttt.audit(bot(source, deterministic=deterministic), side)
     assert report.unbeatable and report.proved == deterministic and not report.estimated
-    assert REMEMBERS in str(report) and ("started afresh" in str(report)) == deterministic
+    assert REMEMBERS in str(report) and ("restarted for each game" in str(report)) == deterministic
 
 
 def test_a_loss_in_a_later_game_says_how_to_bring_it_about(bot):
     report = ttt.audit(bot(COUNTER, deterministic=True), "X")
-    assert report.verdict == "beatable" and "in the second game of a sitting" in str(report)
+    assert report.verdict == "beatable" and "in the second game of a series" in str(report)
 
 
 def test_the_board_warns_of_a_bot_that_remembers(bot):
@@ -96,20 +96,20 @@ def test_a_cache_is_no_memory(bot):
     assert report.verdict == "proved unbeatable" and REMEMBERS not in str(report)
 
 
-@pytest.mark.parametrize("dice", ["random", "random.SystemRandom()"])
-def test_chance_is_no_memory(dice, bot):
-    source = f"import random\ndef move(b, me): return {dice}.choice([c for c in range(9) if b[c] == '.'])"
+@pytest.mark.parametrize("generator", ["random", "random.SystemRandom()"])
+def test_chance_is_no_memory(generator, bot):
+    source = f"import random\ndef move(b, me): return {generator}.choice([c for c in range(9) if b[c] == '.'])"
     report = ttt.audit(bot(source, samples=5), "O")
     assert report.verdict == "beatable" and report.estimated and REMEMBERS not in str(report)
 
 
 @pytest.mark.parametrize(
-    "dice",
+    "generator",
     ["random.seed(0); roll = random.random", "roll = random.Random(0).random",
      "import numpy as np; rng = np.random.default_rng(0); roll = lambda: rng.random()", "import numpy as np; roll = np.random.rand"],
 )  # fmt: skip
-def test_dice_are_no_proof_even_if_every_copy_would_roll_alike(dice, bot):
-    source = f"import random; {dice}\ndef move(b, me): return b.index('.') if roll() < CHANCE else sound(b, me)"
+def test_a_draw_is_no_proof_even_from_a_fixed_seed(generator, bot):
+    source = f"import random; {generator}\ndef move(b, me): return b.index('.') if roll() < CHANCE else sound(b, me)"
     rare = ttt.audit(bot(source.replace("CHANCE", "1e-12"), deterministic=True, samples=1), "X")
     assert rare.unbeatable and not rare.proved and "while it loads" not in str(rare)
     often = ttt.audit(bot(source.replace("CHANCE", "0.1")), "X")
@@ -120,7 +120,7 @@ def test_dice_are_no_proof_even_if_every_copy_would_roll_alike(dice, bot):
     ("weights", "proved"),
     [("1", True), ("1 + 0 * random.random()", False), ("random.seed(str(b)) or random.random() + 1", True)],
 )  # fmt: skip
-def test_stated_weights_are_a_proof_only_without_dice(weights, proved, bot):
+def test_stated_weights_are_a_proof_only_without_draws(weights, proved, bot):
     report = ttt.audit(bot(f"import random\ndef move(b, me): return {{sound(b, me): {weights}}}", samples=3), "X")  # fmt: skip
     assert report.unbeatable and report.proved == proved
 
@@ -130,15 +130,15 @@ def test_stated_weights_are_a_proof_only_without_dice(weights, proved, bot):
     [("random.random()", False), ("random.seed(1); random.random()", True), ("random.SystemRandom().random()", False),
      ("import numpy as np; rng = np.random.RandomState(); rng.rand()", False), ("from numpy.random import rand", True)],
 )  # fmt: skip
-def test_dice_in_loading_are_no_proof_unless_the_file_seeds_them(training, proved, bot):
+def test_a_draw_in_loading_is_no_proof_unless_the_file_seeds_it(training, proved, bot):
     report = ttt.audit(bot(f"import random; {training}\n{SOUND}", deterministic=True), "X")
     assert report.unbeatable and report.proved == proved == ("while it loads" not in str(report))
 
 
-def test_dice_that_only_a_fresh_copy_rolls_are_no_proof(bot):
+def test_a_draw_on_the_first_call_alone_is_no_proof(bot):
     source = "import random" + FLAG.replace("if was", "if was and random.random() < 1e-12")
     report = ttt.audit(bot(source, deterministic=True), "X")
-    assert report.unbeatable and not report.proved
+    assert report.unbeatable and not report.proved and "random generator" in str(report)
 
 
 def test_chance_with_memory_is_judged_by_games(bot):
@@ -181,7 +181,7 @@ def test_a_file_that_wraps_a_player_passes_on_what_that_rests_on(inner, proved, 
     assert report.unbeatable and report.proved == proved
 
 
-def test_other_questions_see_the_bot_as_its_games_show_it(bot, tmp_path):
+def test_odds_and_tables_see_the_bot_as_its_games_show_it(bot, tmp_path):
     flag = bot(FLAG, deterministic=True)
     assert ttt.play("perfect", flag).cells[1] in (1, 3)
     assert {game.cells[0] for game in ttt.every_game(flag, "X")} == {1}
@@ -190,8 +190,8 @@ def test_other_questions_see_the_bot_as_its_games_show_it(bot, tmp_path):
     assert ttt.odds(snapshot, "random").loss == 0 and ttt.mistakes(snapshot, "X").empty
     with pytest.warns(UserWarning, match="only X"):
         snapshot.save(tmp_path / "saved.csv")
-    for copy in snapshot, tmp_path / "saved.csv":
-        assert not ttt.audit(copy, "X").proved
+    for table in snapshot, tmp_path / "saved.csv":
+        assert not ttt.audit(table, "X").proved
     assert REMEMBERS in str(ttt.audit(snapshot, "X"))
 
 
@@ -218,7 +218,7 @@ choose = learner.frozen().moves
     assert not ttt.audit(f"{write(source, 'bot.py')}:choose", "X").unbeatable
 
 
-def test_dice_that_are_imported_in_mid_move_are_no_proof(bot):
+def test_a_generator_that_is_imported_in_mid_move_is_no_proof(bot):
     source = """
 def move(b, me):
     if b.count('.') == 7:
@@ -228,7 +228,7 @@ def move(b, me):
 """
     with gather_evidence() as found:
         bot(source).moves("XO.......")
-    assert found.asked and found.rolled
+    assert found.asked and found.drew
 
 
 def test_a_player_inside_a_file_is_asked_afresh_each_time(write):

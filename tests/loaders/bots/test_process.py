@@ -17,7 +17,7 @@ from conftest import command
 from sample_bots import AS_FLAT, FIRST_EMPTY, FLAT, SOUND, brain
 
 import ttt
-from ttt.loaders.bots import threads
+from ttt.system import threads
 
 pytestmark = pytest.mark.portable
 

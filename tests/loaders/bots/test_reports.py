@@ -34,7 +34,7 @@ def test_a_report_on_the_readers_bot_holds_nothing_of_the_example(write, tmp_pat
     done = ttt_run("study", "06", "--out", "out", *flags, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     page = words(tmp_path / "out/06_your_player.html")
-    assert page.index("mine.py: proved unbeatable") < page.index("The audit tries")
+    assert page.index("mine.py: its answers are proved unbeatable") < page.index("The audit tries")
     assert not [word for word in ("completes", "mended", "Exercises") if word in page]
 
 
@@ -53,4 +53,4 @@ def test_a_mistake_in_the_readers_program_is_not_buried(write, tmp_path):
     given = ["-p", "command", f'"{sys.executable}" mine.py']
     done = ttt_run("study", "06", "--out", "out", *given, cwd=tmp_path)
     assert done.returncode == 1 and 'mine.py", line 2' in done.stderr
-    assert "verdicts.py" not in done.stderr and "copies.py" not in done.stderr
+    assert "verdicts.py" not in done.stderr and "instances.py" not in done.stderr

@@ -7,7 +7,7 @@ from tempfile import mkdtemp
 from zipfile import BadZipFile, ZipFile
 
 from ttt.commands.marking.main_file import contents, has_code
-from ttt.loaders.bots.folders import MADE_BY_TOOLS
+from ttt.system.folders import MADE_BY_TOOLS
 from ttt.system.writing import is_systems_fault
 
 MOST_FILES, MOST_MB = 20_000, 500

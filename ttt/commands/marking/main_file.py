@@ -7,8 +7,8 @@ import symtable
 from pathlib import Path
 from typing import NamedTuple
 
-from ttt.loaders.bots.folders import is_tools, listing
 from ttt.loaders.bots.statements import python_of
+from ttt.system.folders import is_tools, listing
 
 PYTHON, TABLES = (".py", ".ipynb"), (".csv", ".tsv", ".json", ".npz")
 _DOCUMENTS = re.compile(r"(?i).*\.(txt|md|pdf|docx?|odt|rtf|html?|xml|ya?ml|png|jpe?g)")

@@ -18,10 +18,9 @@ from ttt.commands.marking.main_file import files_in
 from ttt.core.board import Board
 from ttt.core.game import STANDARD, Game
 from ttt.judge.referee import replay
-from ttt.judge.verdicts import on_trust, percent, what_can_be_forced
+from ttt.judge.wording import percent, what_can_be_forced
 from ttt.judge.worst_case import due
 from ttt.notebook.results import as_text
-from ttt.players.evidence import TRUST
 from ttt.show.figures import mistake, strip
 from ttt.system.locks import OURS, turn_in
 from ttt.system.origins import PACKAGE
@@ -65,6 +64,7 @@ class MarkBook:
         self._site.globals.update(signature=Markup(_SIGNATURE), percent=percent, due=due)
         self._site.globals.update(replay=replay, strip=strip, mistake=mistake, Board=Board)
         self._about: dict[str, Any] = {}
+        self._summaries: dict[str, dict[str, Any]] = {}
 
     def __enter__(self) -> "MarkBook":
         if not (self.folder / OURS).exists():  # So as to leave no lock in a folder that is refused.
@@ -101,8 +101,9 @@ class MarkBook:
         """Enter one submission."""
         about = _about_the_game(summary)
         self._about = about if summary["game"] else self._about
+        self._summaries[summary["name"]] = summary
         self.rows.append(row := self._row(summary))
-        self._write_page(self._draft / row["page"], "mark_page", summary | about | _trust(summary))
+        self._write_page(self._draft / row["page"], "mark_page", summary | about)
         if (started := time.monotonic()) >= self._next_write:
             self._write_lists(self._draft)
             self._next_write = started + _PAUSE * (time.monotonic() - started)
@@ -122,6 +123,7 @@ class MarkBook:
                 self.stand_ins[name] = name.replace(".csv", "-new.csv")
                 write_whole(folder / self.stand_ins[name], content)
         facts = {"rows": self.rows, "total": len(self._pages), "stand_ins": self.stand_ins}
+        facts["summaries"] = self._summaries
         self._write_page(folder / "index.html", "mark_index", facts | self._about)
         current = {"index.html", *self.stand_ins.values(), *(row["page"] for row in self.rows)}
         for file in [*folder.glob("*.html"), *folder.glob("marks*-new.csv")]:
@@ -170,12 +172,6 @@ def _about_the_game(summary: dict[str, Any]) -> dict[str, Any]:
     game = Game(*summary["game"], **dict.fromkeys(summary["variants"], True))
     lead = what_can_be_forced(game) or f"On {game}, perfect play is a draw." * (game != STANDARD)
     return {"game": game, "lead": lead, "required": summary["required"]}
-
-
-def _trust(summary: dict[str, Any]) -> dict[str, Any]:
-    """What was taken on trust stands beside the verdict, and the other notes at the end."""
-    others = [note for note in summary["notes"] if not note.startswith(TRUST)]
-    return {"trust": on_trust(summary["notes"]), "notes": others}
 
 
 def _is_ours(file: Path) -> bool:

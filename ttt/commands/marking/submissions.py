@@ -20,15 +20,15 @@ from ttt.commands.marking.main_file import (
 from ttt.commands.marking.mark_book import NO_CODE, MarkBook, is_mark_book
 from ttt.commands.summary import broken, summarise
 from ttt.core.game import STANDARD
-from ttt.loaders.bots.folders import Folder
 from ttt.loaders.bots.program import load
 from ttt.loaders.bots.source import words
-from ttt.loaders.bots.threads import together
 from ttt.loaders.lookup import player
 from ttt.loaders.paths import reports_folder
 from ttt.players.base import Player
+from ttt.system.folders import Folder
 from ttt.system.locks import new_stage
 from ttt.system.progress import in_sweep, progress
+from ttt.system.threads import together
 from ttt.system.writing import is_systems_fault
 
 
@@ -111,7 +111,8 @@ class Marker:
         told = self.told
         if self._takes_tables:
             return player(path, **told)
-        asking = {name: told[name] for name in ("call", "board", "marks", "first_cell", "timeout")}
+        names = "call", "board", "marks", "first_cell", "move", "timeout"
+        asking = {name: told[name] for name in names}
         if told["run"]:
             command = words(told["run"])
             if path.is_file() and not any("{}" in word for word in command):

@@ -21,9 +21,9 @@ from papermill.translators import PythonTranslator, papermill_translators
 from ttt.commands.steps import Step
 from ttt.commands.study import interrupts
 from ttt.commands.study.schedule import next_up
-from ttt.loaders.bots.process import kill_descendants
 from ttt.loaders.paths import NOTEBOOKS
 from ttt.notebook.results import STAGE
+from ttt.system.descendants import kill_descendants
 from ttt.system.progress import TERMINAL
 
 _ONE_THREAD = dict.fromkeys(

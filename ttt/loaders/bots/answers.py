@@ -1,137 +1,123 @@
-"""What the kept copies of a bot have answered by position, during one question."""
+"""A bot's answers by position, in one seat: the table that the judge examines."""
 
-from collections import Counter
-from collections.abc import Callable
-from contextlib import closing, suppress
-from dataclasses import dataclass
+import math
+from contextlib import closing
 from functools import partial
 
-from ttt.asking.repeats import PATIENCE, Answer, Sample
+import numpy as np
+
+from ttt.asking.calls import mean_of
+from ttt.asking.evidence import Evidence, submit
+from ttt.asking.repeats import SLOW_CALL
+from ttt.asking.replies import vary
 from ttt.core.board import Board
 from ttt.core.game import Array
-from ttt.loaders.bots.copies import Copies, Reply
-from ttt.loaders.bots.threads import CORES, together
-from ttt.players.evidence import Evidence
-from ttt.players.functions import Bot, NoMoveError, offered, shares
+from ttt.core.positions import Positions
+from ttt.loaders.bots.instances import Launcher, Reply, Request
+from ttt.players.functions import Bot
+from ttt.players.policies import Policy
 from ttt.system.progress import progress
+from ttt.system.threads import CORES, together
 
-_BATCHES = 16
-"""Requests that the boards are split into. Fewer would be hard to share among cores."""
-_WORTH_MORE_CORES = 0.5
-"""Seconds of thinking after which it pays to load more copies."""
-_HURRIED_SHARE = 0.01
-"""Of its slowest answer's time, what a slow bot gets for repeating each of the others."""
-
-
-@dataclass
-class Known:
-    """All the bot's answers on one board. It is `witnessed` once other processes were asked too."""
-
-    tally: Counter[Answer]
-    rolled: bool
-    rests_on: Evidence
-    witnessed: bool = False
-
-    @property
-    def steady(self) -> bool:
-        return len(self.tally) == 1 and not self.rolled
-
-    def has(self, given: Answer) -> bool:
-        return shares(given) in map(shares, self.tally)
-
-    def offers(self, cell: int) -> bool:
-        return any(cell in offered(given) for given in self.tally)
+_BATCH = 100
+"""Boards in one request. With fewer, a quick bot would spend its time on requests."""
+_RETEST_CALLS = 400
+"""Shared among the boards of one move number. A retest meets few, so it can ask each more often."""
 
 
-class Answers:
-    """Each board is asked about once, on as many cores as the bot turns out to need."""
+class Answers(Policy):
+    """Each board is asked about once. Positions come in no order that a game would have."""
 
-    def __init__(self, bot: Bot, copies: Copies) -> None:
-        self.bot, self.copies = bot, copies
-        self.known: dict[Board, Known | NoMoveError] = {}
-        self.dissent: set[int] = set()
-        """The numbers of the other processes whose copy has answered differently."""
-        self._slowest, self._seconds = 0.0, 0.0
+    def __init__(self, bot: Bot, launcher: Launcher, seat: str, process: int = 0) -> None:
+        self.bot, self.launcher, self.seat, self.process = bot, launcher, seat, process
+        self.replies: dict[Board, Reply] = {}
+        self.seconds = 0.0
+        self.is_cut_short = False
+        """Whether the bot was too slow for a whole sample of some position."""
+        self.may_prove = True
+        """Whether the answers so far leave a proof open."""
 
-    @property
-    def hurried(self) -> bool:
-        """Whether some position had time for two answers only. The rest then get less, too."""
-        return self._slowest > PATIENCE / 2
+    def __call__(self, at: Positions) -> Array:
+        return self.chances(list(at))
 
-    def __getitem__(self, board: Board) -> Known | NoMoveError:
-        if board not in self.known:
-            self._learn([board])
-        return self.known[board]
+    def chances(self, boards: list[Board]) -> Array:
+        """(boards, cells): the mean of its answers. What they rest on is submitted."""
+        self.learn(boards)
+        replies = [self.replies[board] for board in boards if board in self.replies]
+        for reply in replies:
+            if reply.fault:
+                raise reply.fault.advising()
+            for found in reply.rests_on:
+                submit(found)
+        samples, n_cells = [reply.sample for reply in replies], self.launcher.source.game.n_cells
+        submit(self.bot.evidence_for(samples))
+        return np.reshape([mean_of(one.calls, n_cells) for one in samples], (-1, n_cells))
 
-    def chances(self, board: Board, known: Known) -> tuple[Array, Evidence]:
-        """The mean of its answers on a board, and what that rests on."""
-        rolled = known.rolled or self.copies.rolled_in_loading
-        chances, found = self.bot.pooled(board, Sample(known.tally, rolled))
-        found.add(known.rests_on)
-        return chances, found
+    def evidence(self) -> Evidence:
+        """What all its answers so far rest on."""
+        return self.bot.evidence_for(r.sample for r in self.replies.values() if not r.fault)
 
-    def learn(self, boards: list[Board], meanwhile: Callable[[], None] | None = None) -> None:
-        """Ask about the boards that are new. After a failure the rest are left for later."""
-        new = [board for board in dict.fromkeys(boards) if board not in self.known]
-        size = len(new) // _BATCHES + 1
-        batches = [new[start : start + size] for start in range(0, len(new), size)]
-        tasks: list[Callable[[], object]] = [partial(self._learn, batch) for batch in batches]
-        slow = self._seconds > _WORTH_MORE_CORES
-        if meanwhile:
-            in_turn = [lambda: all(map(self._learn, batches))]
-            list(together([meanwhile, *(tasks if slow else in_turn)]))
-        elif tasks:
-            with closing(together(tasks, CORES if slow else 1)) as outcomes:
-                all(progress(outcomes, f"Asking {self.bot.name}", len(tasks)))
+    def learn(self, boards: list[Board]) -> None:
+        """Ask about the boards that are new. After a fault the rest are left for later."""
+        new = [board for board in dict.fromkeys(boards) if board not in self.replies]
+        # A slow bot gets every core. Which one has a board must not depend on which is free.
+        cores = min(CORES, len(new)) if self.is_cut_short else 1
+        for start in progress(range(0, len(new), _BATCH), f"Asking {self.bot.name}"):
+            batch = new[start : start + _BATCH]
+            requests = [self._request(batch[core::cores], len(new)) for core in range(cores)]
+            tasks = [
+                partial(self._ask, one, core) for core, one in enumerate(requests) if one.boards
+            ]
+            with closing(together(tasks)) as done:
+                found = {board: reply for _, part in sorted(done) for board, reply in part.items()}
+            self.replies |= found
+            self.may_prove &= all(r.fault or self.bot.believes(r.sample) for r in found.values())
+            self.is_cut_short |= any(reply.sample.is_cut_short for reply in found.values())
+            if any(reply.fault for reply in found.values()):
+                return
 
-    def witness(self, boards: list[Board], witnesses: range) -> None:
-        """Ask copies in other processes, with other hash seeds, wherever one answer has stood."""
-        steady = {
-            board: known
-            for board in boards
-            if isinstance(known := self.known.get(board), Known)
-            if known.steady and not known.witnessed and self.bot.is_believed(known.tally)
-        }
+    def agrees(self, board: Board, call: int, other: Reply) -> bool:
+        """Whether one call to another instance gave what ours would. Either way, it is added."""
+        ours = self.replies[board]
+        if ours.fault or other.fault:
+            return False
+        sample, [given] = ours.sample, other.sample.calls
+        expected = [answer for answer, calls in sample.calls.items() if call in calls]
+        if not (expected or sample.is_random):
+            expected = list(sample.calls)[:1]
+        is_new = not expected or vary([given, *expected[:1]])
+        if is_new and call not in sample.calls.get(given, ()):
+            calls = sample.calls | {given: [*sample.calls.get(given, ()), call]}
+            sample = sample._replace(calls=calls)
+        if other.sample.first_draws not in (0, sample.first_draws):
+            sample = sample._replace(is_random=True)
+        self.replies[board] = ours._replace(sample=sample)
+        self.may_prove &= self.bot.believes(sample)
+        return not (expected and is_new)
 
-        def ask(process: int) -> tuple[int, list[Reply]]:
-            return process, self._sample(list(steady), process, deterministic=True)
+    def is_like(self, others: "Answers") -> bool:
+        """Whether the first call on each of our first boards gives the same for both."""
+        boards = list(self.replies)[:_BATCH]
+        others.chances(boards)
+        pairs = ((self.replies[b].sample.calls, others.replies[b].sample.calls) for b in boards)
+        return not any(ours and vary([next(iter(ours)), next(iter(its))]) for ours, its in pairs)
 
-        tasks = [partial(ask, process) for process in witnesses if steady]
-        for process, replies in sorted(together(tasks), key=lambda pair: pair[0]):
-            for known, reply in zip(steady.values(), replies, strict=False):
-                if not all(map(known.has, reply.answers.tally)):
-                    self.dissent.add(process)
-                known.tally.update(reply.answers.tally)
-                known.rolled |= reply.answers.rolled
-                known.witnessed = True
+    def _request(self, boards: list[Board], among: int) -> Request:
+        too_slow = SLOW_CALL / 10 if self.is_cut_short else SLOW_CALL
+        too_slow = math.inf if self.bot.samples else too_slow
+        return Request(boards, 0, self.bot.times, bool(self.bot.deterministic), too_slow)
 
-    def offers(self, board: Board, cell: int, attempt: int) -> bool:
-        """Whether it plays this cell when it is asked some more."""
-        with suppress(NoMoveError), self.copies.kept() as copy:
-            [more] = copy.sample([board], self._seed(board) + attempt + 1, False, None, PATIENCE)
-            return any(cell in offered(given) for given in more.answers.tally)
-        return False
+    def _ask(self, request: Request, core: int) -> tuple[int, dict[Board, Reply]]:
+        with self.launcher.start(self.process, self.seat, core) as instance:
+            replies = instance.ask(request)
+            self.seconds += instance.seconds
+            return core, replies
 
-    def _learn(self, boards: list[Board]) -> bool:
-        """Ask one copy about these boards. Says whether it answered them all."""
-        replies = self._sample(boards, 0, self.bot.deterministic)
-        for board, (answers, seconds, rests_on) in zip(boards, replies, strict=False):
-            self.known[board] = Known(Counter(answers.tally), answers.rolled, rests_on)
-            self._seconds += seconds
-            self._slowest = max(self._slowest, seconds / sum(answers.tally.values()))
-        return bool(replies)
 
-    def _sample(self, boards: list[Board], process: int, deterministic: bool) -> list[Reply]:
-        """A reply for each board; or none, and the fault is kept as the answer on its board."""
-        patience = min(self._slowest * _HURRIED_SHARE, PATIENCE) if self.hurried else PATIENCE
-        seed = self._seed(boards[0]) + process
-        try:
-            with self.copies.kept(process) as copy:
-                return copy.sample(boards, seed, deterministic, self.bot.samples, patience)
-        except NoMoveError as fault:
-            self.known[fault.args[1]] = fault.with_traceback(None)
-            return []
+class Retest(Answers):
+    """The same bot's answers, on seeds that have not been used."""
 
-    def _seed(self, board: Board) -> int:
-        """The seed for a board, so that its answers do not depend on which copy was free."""
-        return hash((self.copies.seed, *str(board).encode()))
+    def _request(self, boards: list[Board], among: int) -> Request:
+        request = super()._request(boards, among)
+        times = request.times if self.bot.samples else max(request.times, _RETEST_CALLS // among)
+        return request._replace(first=-(2**30), times=times)

@@ -1,5 +1,6 @@
-"""The child process: it holds a copy of the bot, and answers each line of JSON with another."""
+"""The child process: it holds the bot, and answers each line of JSON with another."""
 
+import errno
 import faulthandler
 import json
 import os
@@ -13,9 +14,10 @@ from functools import partial
 from select import select
 from types import FrameType
 from typing import Any, NoReturn, TypeVar
+from zlib import crc32
 
-from ...asking.random_state import Dice
-from ...asking.repeats import Answer, enough_from, sample
+from ...asking.repeats import Sample, enough_from, hash_of, sample, stopwatch
+from ...asking.replies import Answer
 from ...system.parents import when_parent_ends
 from .convention import BotError, Convention
 from .statements import Statement, place
@@ -23,6 +25,7 @@ from .statements import Statement, place
 MEMORY = 2 * 2**30
 _SPARE = 0.02
 """Seconds added to the limit, so that one setting of the alarm serves many quick moves."""
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 T = TypeVar("T")
 _encode = json.JSONEncoder(default=list).encode
@@ -53,18 +56,19 @@ class Child:
 
             _limit("RLIMIT_DATA", MEMORY)  # Not for a command: Java reserves more than it uses.
             self.bot = self.script = Script(settings, self._stop)
-        self.dice = Dice(self.script.generators if self.script else list)
+        self.idle_share = None if self.script else 1  # We cannot see a command's processor time.
+        self._send({"ready": True})
 
     def serve(self) -> None:
-        """Load, move or sample, as each request says."""
+        """Load or ask, as each request says."""
         for line in self.requests:
             task, self.limit, arguments = json.loads(line)
-            started = time.perf_counter()
+            elapsed = stopwatch(self.idle_share)
             try:
                 reply = getattr(self, task)(**arguments)
             except BaseException as error:
                 reply = self._fault(error)
-            self._send(reply | self.bot.remarks() | {"seconds": time.perf_counter() - started})
+            self._send(reply | self.bot.remarks() | {"seconds": elapsed()})
             # In a run of requests the alarm is left on. Only POSIX can wait for a pipe.
             if os.name != "posix" or not select([self.requests], [], [], _SPARE / 2)[0]:
                 self._stop_alarm()
@@ -73,50 +77,57 @@ class Child:
     def load(self, seed: int, waits: list[str], convention: list[Any]) -> dict[str, Any]:
         shape, marks, *rest = convention
         load = partial(self.bot.load, seed, waits, Convention(shape, tuple(marks), *rest))
-        drawn = self._in_time(load)
-        self.dice.draws()
-        return {"draws": drawn}
+        return {"draws": self._in_time(load)}
 
-    def move(self, board: list[Any]) -> dict[str, Any]:
-        rests_on: list[Any] = []
-        move = self._asking(board, rests_on)()
-        return {"move": move, "rests_on": rests_on, "draws": self.dice.draws()}
-
-    def sample(
-        self,
-        boards: list[Any],
-        seed: int,
-        deterministic: bool,
-        samples: int | None,
-        patience: float,
-    ) -> dict[str, Any]:
+    def ask(self, boards: list[Any], seed: int, **how: Any) -> dict[str, Any]:
         """Ask about many boards at once, since a request takes longer than most bots' moves."""
-        if self.script:
-            self.script.generators.reseed(seed)
-            self.dice.draws()
-        enough, found = partial(enough_from, deterministic, samples), []
+        found = []
         for board in boards:
-            started, rests_on = time.perf_counter(), list[Any]()
+            rests_on: list[Any] = []
             ask = self._asking(board, rests_on)
-            tally, rolled = sample(ask, enough, self.dice, samples, patience)
-            found.append([list(tally.items()), rolled, time.perf_counter() - started, rests_on])
+            calls, *facts = self._sample(ask, hash((seed, crc32(board[0].encode()))), **how)
+            found.append([list(calls.items()), *facts, rests_on])
             self.trail.write(b".")  # If we hang or crash, this shows on which board.
         return {"found": found}
+
+    def _sample(
+        self, ask: Callable[[], Answer], seed: int, first: int, times: int, **how: Any
+    ) -> Sample[Answer]:
+        """Seed the bot before each call. So one with no memory is a function of board and seed."""
+        generators = self.script.generators if self.script else None
+        has_drawn = False
+
+        def seeded(call: int) -> Answer:
+            # Seeding is slower than many a move, and of no use if the first call drew nothing.
+            if generators and (call == 0 or has_drawn):
+                generators.seed(hash((seed, first + call)), watch=call < 2)
+            return ask()
+
+        def draws() -> set[int]:
+            nonlocal has_drawn
+            states = generators.draws() if generators else set()
+            has_drawn |= bool(states)
+            return states
+
+        if not times:
+            return Sample({seeded(0): [0]}, hash_of(draws()))
+        enough = partial(enough_from, how["deterministic"], times)
+        return sample(seeded, draws, enough, times, how["too_slow"], self.idle_share)
 
     def _asking(self, board: list[Any], rests_on: list[Any]) -> Callable[[], Answer]:
         """What asks about one board. If the bot uses a ttt player, `rests_on` gets its evidence."""
         ask = self.bot.asking(*board)
 
-        def one_question() -> Answer:
-            if not (evidence := sys.modules.get("ttt.players.evidence")):
+        def one_call() -> Answer:
+            if not (evidence := sys.modules.get("ttt.asking.evidence")):
                 return self._in_time(ask)
             with evidence.gather_evidence() as found:
                 answer = self._in_time(ask)
-            if any(vars(found).values()) and vars(found) not in rests_on:
-                rests_on.append(vars(found))
+            if any(parts := list(vars(found).values())) and parts not in rests_on:
+                rests_on.append(parts)
             return answer
 
-        return one_question
+        return one_call
 
     def _in_time(self, work: Callable[[], T]) -> T:
         """Do some work under faulthandler's alarm, which rings whatever the bot is stuck in.
@@ -139,13 +150,18 @@ class Child:
     def _fault(self, error: BaseException) -> dict[str, Any]:
         if isinstance(error, BotError):
             return {"fault": error.args[0], "remedy": error.args[1]}
+        if isinstance(error, OSError) and (error.errno in _DISK_FULL or not self.script):
+            return {"system": [error.errno, error.strerror]}
         kind, words = type(error).__name__, str(error)
-        where = self._place(reversed(list(traceback.walk_tb(error.__traceback__))))
+        lines = self._own_lines(reversed(list(traceback.walk_tb(error.__traceback__))))
         if isinstance(error, SyntaxError) and os.path.isfile(error.filename or ""):
-            where, words = place(str(error.filename), error.lineno or 1), error.msg
+            lines, words = [(str(error.filename), error.lineno or 1), *lines], error.msg
         if isinstance(error, MemoryError):
             words = f"a bot may use {MEMORY // 2**30} GB"
-        return {"fault": f"raised {kind}({words[:200]!r})", "raised": kind, "place": where}
+        fault = f"raised {kind}({words[:200]!r})"
+        if lines and self.script.is_shared(lines[0][0]):
+            fault = f"raised {kind} in a file outside this submission"
+        return {"fault": fault, "raised": kind, "place": self._place(lines)}
 
     def _stop(self, cause: Statement | BotError) -> NoReturn:
         """The bot has begun to wait for a person: in a statement of its file, or in a move."""
@@ -153,16 +169,17 @@ class Child:
             reply = {"fault": "starts a game", "waits": cause.key}
         else:
             reply = self._fault(cause)
-        self._send(reply | {"place": self._place(traceback.walk_stack(None)), "last": True})
+        where = self._place(self._own_lines(traceback.walk_stack(None)))
+        self._send(reply | {"place": where, "last": True})
         _leave()
 
-    def _place(self, frames: Iterable[tuple[FrameType, int]]) -> str:
-        """The first of these frames that is in the bot's own code."""
-        for frame, line in frames:
-            file = frame.f_code.co_filename
-            if self.script and (file == self.script.file or self.script.is_own(file)):
-                return place(file, line)
-        return ""
+    def _own_lines(self, frames: Iterable[tuple[FrameType, int]]) -> list[tuple[str, int]]:
+        """Those of these frames that are not in a library, each as a file and a line."""
+        lines = [(frame.f_code.co_filename, line) for frame, line in frames if self.script]
+        return [one for one in lines if one[0] == self.script.file or self.script.is_own(one[0])]
+
+    def _place(self, lines: list[tuple[str, int]]) -> str:
+        return next((place(*one) for one in lines if not self.script.is_shared(one[0])), "")
 
     def _send(self, reply: dict[str, Any]) -> None:
         self.replies.write(_encode(reply).encode() + b"\n")
@@ -182,7 +199,7 @@ def main() -> NoReturn:
     """Serve until the parent has gone."""
     _limit("RLIMIT_CORE", 0)
     if os.name == "nt":  # Importing ctypes elsewhere would slow every start.
-        from .windows_job import end_descendants_on_exit
+        from ...system.windows_job import end_descendants_on_exit
 
         end_descendants_on_exit()
     try:

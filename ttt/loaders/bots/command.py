@@ -1,5 +1,6 @@
 """A program in any language, as the child process holds it."""
 
+import errno
 import os
 import re
 import shutil
@@ -10,10 +11,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from ...asking.repeats import Answer
+from ...asking.replies import Answer
 from .convention import BotError, Convention
 
 _CELL = re.compile(r"[(\[]?\s*(-?\d+)(?:[\s,]+(-?\d+))?\s*[)\]]?|([a-z])(\d+)")
+_SHORTAGES = (errno.ENOMEM, errno.EAGAIN, errno.EMFILE, errno.ENFILE)
+"""What keeps a command from starting, through no fault of its own."""
 
 
 class Command:
@@ -24,17 +27,17 @@ class Command:
         self.command = [shutil.which(command[0]) or command[0], *command[1:]]
         self._process: Any = None
 
-    def load(self, seed: int, waits: list[str], convention: Convention) -> set[int]:
+    def load(self, seed: int, waits: list[str], convention: Convention) -> list[tuple[str, int]]:
         """Start it afresh. Its generators can be neither seeded nor seen."""
         self.convention = convention
         self._start()
-        return set()
+        return []
 
     def asking(self, text: str, turn: str, legal: list[int]) -> Callable[[], Answer]:
         """What asks it about this board, as often as is wanted."""
-        question = f"{self.convention.boards(text)()} {self.convention.mark(turn)}\n".encode()
+        request = f"{self.convention.boards(text)()} {self.convention.mark(turn)}\n".encode()
         read = self.convention.reader(text, legal)
-        return lambda: read(self._move(question), None)
+        return lambda: read(self._move(request), None)
 
     def remarks(self) -> dict[str, Any]:
         """We cannot read its code. If it is Python, it may well make sets."""
@@ -52,6 +55,8 @@ class Command:
         try:
             self._process = subprocess.Popen(self.command, stdin=pipe, stdout=pipe, stderr=pipe)
         except OSError as error:
+            if error.errno in _SHORTAGES:
+                raise
             raise BotError("could not be started", f"{error}.") from None
         self._answered, self._errors = False, deque[bytes](maxlen=12)
         self._drain = threading.Thread(
@@ -59,9 +64,9 @@ class Command:
         )
         self._drain.start()
 
-    def _move(self, question: bytes) -> Any:
+    def _move(self, request: bytes) -> Any:
         with suppress(OSError):  # It has stopped, as we are about to find.
-            self._process.stdin.write(question)
+            self._process.stdin.write(request)
             self._process.stdin.flush()
         line = b""
         for line in self._process.stdout:
@@ -70,11 +75,15 @@ class Command:
                 return self._reply(*found.groups())
         if not (code := self._process.wait()) and self._answered:  # It is run once for each move.
             self._start()
-            return self._move(question)
+            return self._move(request)
         self._drain.join(1)
         lines = [one.decode(errors="replace").rstrip()[:200] for one in [line, *self._errors]]
         said = "\n".join(filter(None, lines))
-        remedy = f"Its last words:\n{said}" if said else "It must answer with a cell on a line."
+        remedy = (
+            f"The last that it printed:\n{said}"
+            if said
+            else "It must answer with a cell on a line."
+        )
         self._start()  # Or the next board would be blamed as well.
         raise BotError(f"stopped with exit code {code}", remedy)
 

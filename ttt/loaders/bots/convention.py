@@ -3,11 +3,16 @@
 from collections.abc import Callable
 from functools import cache, partial
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ...asking.repeats import Answer, read_answer
+from ...asking.replies import Answer, read_answer
+from ...core.cells import cell_at
+
+if TYPE_CHECKING:
+    from ttt.core.game import Game
 
 SHAPES = ("rows", "flat", "ten", "keypad", "text", "array")
+MOVES = ("cell", "column")
 
 _USUAL_MARKS = {"text": ("X", "O", "."), "array": (1, -1, 0)}
 
@@ -24,16 +29,22 @@ class Convention(NamedTuple):
     first_cell: int
     rows: int
     cols: int
+    move: str
+    """What a number that it returns stands for: one of `MOVES`."""
 
     @classmethod
     def of(
-        cls, shape: str | None, marks: Any, first_cell: int | None, rows: int, cols: int
+        cls, shape: str | None, marks: Any, first_cell: int | None, move: str | None, game: "Game"
     ) -> "Convention":
         """Check what the user said."""
         if shape not in (None, *SHAPES):
             raise ValueError(f"board= is one of {', '.join(SHAPES)}; got {shape!r:.40}.")
         if first_cell not in (None, 0, 1):
             raise ValueError(f"first_cell must be 0 or 1; got {first_cell!r}.")
+        if move not in (None, *MOVES):
+            raise ValueError(f'move= is "cell" or "column"; got {move!r:.40}.')
+        if move == "column" and not game.gravity:
+            raise ValueError("--move column is for a game with gravity, such as 4,4,4,gravity.")
         if marks is None:
             marks = _USUAL_MARKS.get(shape or "", ("X", "O", None))
         elif shape is None:
@@ -50,17 +61,27 @@ class Convention(NamedTuple):
         marks = list(map(str, marks)) if shape == "text" else marks
         if shape == "text" and set(map(len, marks)) != {1}:
             raise ValueError(f"In a text each mark is one character; got {marks}.")
-        return cls(shape, tuple(marks), int(first_cell or 0), rows, cols)
+        return cls(shape, tuple(marks), int(first_cell or 0), game.rows, game.cols, move or "cell")
 
     def __str__(self) -> str:
         given = f"{self.shape}, marked {', '.join(map(repr, self.marks))} for X, O and empty"
-        cells = f"{min(self._numbers())} to {max(self._numbers())}"
-        return f"board: {given if self.shape else 'a ttt.Board'}; cells: {cells}"
+        moves = f"{self.move}s: {min(self.numbers())} to {max(self.numbers())}"
+        return f"board: {given if self.shape else 'a ttt.Board'}; {moves}"
 
-    def swapped(self) -> "Convention":
-        """The same, with X's mark for O and O's for X."""
-        x, o, empty = self.marks
-        return self._replace(marks=(o, x, empty))
+    @cache  # noqa: B019
+    def numbers(self) -> tuple[int, ...]:
+        """The bot's number for each cell."""
+        cells = range(self.rows * self.cols)
+        if self.move == "column":
+            return tuple(cell % self.cols + self.first_cell for cell in cells)
+        if self.shape in ("ten", "keypad"):
+            return tuple(self._slots().index(cell) + 1 for cell in cells)
+        return tuple(cell + self.first_cell for cell in cells)
+
+    def floats(self) -> list[float]:
+        """Its marks as floats, if it is given an array of integers."""
+        has_integers = self.shape == "array" and all(type(mark) is int for mark in self.marks)
+        return list(map(float, self.marks)) if has_integers else []
 
     def advice(self) -> str:
         """How to pass a digit as a character, if the marks mix letters with numbers."""
@@ -84,7 +105,7 @@ class Convention(NamedTuple):
         if self.shape in ("flat", "text"):
             return cells.copy if self.shape == "flat" else partial(str, "".join(cells))
         if self.shape in ("ten", "keypad"):
-            return [empty, *(cells[cell] for cell in self._numbers().values())].copy
+            return [empty, *(cells[cell] for cell in self._slots())].copy
         rows = [cells[start : start + self.cols] for start in range(0, len(cells), self.cols)]
         if self.shape == "rows":
             return lambda: [row.copy() for row in rows]
@@ -94,18 +115,24 @@ class Convention(NamedTuple):
 
     def reader(self, text: str, legal: list[int]) -> Callable[[Any, Any], Answer]:
         """What reads a reply on this board, given also the board as the bot left it."""
-        free = {number: cell for number, cell in self._numbers().items() if cell in legal}
+        numbers = self.numbers()
+        free = {numbers[cell]: cell for cell in legal}
 
         def cell_of(move: Any) -> int:
-            if type(move) is int and move in free:
-                return free[move]
-            cell = self._cell(move)
-            if text[cell] != ".":
-                raise ValueError(f"Cell {cell} is taken.")
-            if cell not in legal:
-                cells = ", ".join(map(str, legal))
-                raise ValueError(f"Cell {cell} has nothing under it. The legal cells are {cells}.")
-            return cell
+            if isinstance(move, Integral) and not isinstance(move, bool) and move in free:
+                return free[int(move)]
+            try:
+                cell = cell_at(move, self.cols, numbers, self.first_cell)
+            except ValueError as error:
+                raise ValueError(f"{error}{self._hint(move, text, legal)}") from None
+            if cell in legal:
+                return cell
+            fault = "has nothing under it" if text[cell] == "." else "is taken"
+            fault = "is full" if self.move == "column" and isinstance(move, Integral) else fault
+            raise ValueError(
+                f"{self.move.title()} {numbers[cell]} {fault}. Choose from "
+                f"{', '.join(map(str, sorted(free)))}.{self._hint(move, text, legal)}"
+            )
 
         last: list[Any] = []  # Weights and their reading. A bot gives the same many times over.
 
@@ -125,49 +152,33 @@ class Convention(NamedTuple):
 
         return read
 
-    def _written(self, board: Any, text: str) -> int:
-        """Its number for the one cell that it has changed in its board."""
+    def _written(self, board: Any, text: str) -> tuple[int, int]:
+        """Its row and column for the one cell that it has changed in its board."""
         before, after = _flat(self.boards(text)()), _flat(board)
         changed = [i for i, (old, new) in enumerate(zip(before, after, strict=False)) if old != new]
+        cells = [-1, *self._slots()] if self.shape in ("ten", "keypad") else range(len(before))
         if len(changed) != 1 or len(before) != len(after):
             raise ValueError(
-                f"With None its move is the one cell of board that changed; {len(changed)} did. "
+                f"A bot that returns None must change one cell of the board; {len(changed)} did. "
                 "If it leaves its move in a variable, end --call with that variable."
             )
-        return changed[0] + (0 if self.shape in ("ten", "keypad") else self.first_cell)
+        row, col = divmod(cells[changed[0]], self.cols)
+        return row + self.first_cell, col + self.first_cell
 
-    @cache  # noqa: B019
-    def _numbers(self) -> dict[int, int]:
-        """The cell that each of the bot's numbers stands for."""
-        cells = range(self.rows * self.cols)
-        if self.shape == "keypad":
-            return dict(enumerate(sorted(cells, key=lambda cell: -(cell // self.cols)), 1))
-        return dict(enumerate(cells, 1 if self.shape == "ten" else self.first_cell))
+    def _slots(self) -> list[int]:
+        """The cells in the order of a list. A keypad begins with the bottom row."""
+        upward = -1 if self.shape == "keypad" else 1
+        return sorted(range(self.rows * self.cols), key=lambda cell: upward * (cell // self.cols))
 
-    def _cell(self, move: Any) -> int:
-        numbers, first = self._numbers(), self.first_cell
+    def _hint(self, move: Any, text: str, legal: list[int]) -> str:
+        has_gravity = len(legal) < text.count(".")
         match move.tolist() if hasattr(move, "tolist") else move:
-            case int(number) if not isinstance(number, bool) and number in numbers:
-                cell = numbers[number]
-            case [Integral() as row, Integral() as col] if (
-                0 <= int(row) - first < self.rows and 0 <= int(col) - first < self.cols
-            ):
-                cell = (int(row) - first) * self.cols + int(col) - first
-            case other:
-                raise ValueError(
-                    f"That is not a cell. Give a number from {min(numbers)} to {max(numbers)}, "
-                    f"or (row, col) counted from {first}.{self._hint(other)}"
-                )
-        return cell
-
-    def _hint(self, move: Any) -> str:
-        match move:
             case [_, _, _]:
                 return " If it starts with the row and the column, end --call with [:2]."
-            case int(number) if (
-                number == self.rows * self.cols and self.shape and not self.first_cell
-            ):
-                return " If it counts from 1, say --first-cell 1."
+            case int(number) if has_gravity and self.move == "cell" and 0 <= number <= self.cols:
+                return " If it answers with a column, say --move column."
+            case int(number) if number == max(self.numbers()) + 1 and self.shape:
+                return "" if min(self.numbers()) else " If it counts from 1, say --first-cell 1."
         return ""
 
 

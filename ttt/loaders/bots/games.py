@@ -1,27 +1,29 @@
-"""Whole games in one seat: the bot as someone who plays it would meet it."""
+"""Whole games in one seat: each after a restart, or in a series, as after "Play again?"."""
 
-import time
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import count
+from functools import lru_cache
+from itertools import cycle
+from statistics import median
 from typing import NamedTuple, TypeAlias
 
-from ttt.asking.repeats import Answer
+import numpy as np
+
+from ttt.asking.calls import NoMoveError
+from ttt.asking.replies import Answer, offered, shares, vary
 from ttt.core.board import Board
-from ttt.core.game import SEATS, Array
-from ttt.loaders.bots.copies import Copies, Copy
-from ttt.players.evidence import Evidence, gather_evidence
-from ttt.players.functions import NoMoveError, answer, mean_of, offered, shares
+from ttt.core.game import other
+from ttt.core.positions import Positions
+from ttt.core.solver import solve
+from ttt.judge.worst_case import due
+from ttt.loaders.bots.instances import History, Instance, Launcher, Reply, Request
 
-Line: TypeAlias = tuple[int, ...]
+Cells: TypeAlias = tuple[int, ...]
+"""The moves of a game so far, X first."""
 
-
-class Effort(NamedTuple):
-    """Work ends after so many games or so many seconds, whichever comes first."""
-
-    games: int
-    seconds: float
+_SERIES_GOES_ON = {3: 1, 12: 0.005, 120: 0}
+"""After so many games, if they take less than these seconds each. Three show a change of seat,
+twelve are more than most people play at one go, and the longest series passes a count of 100."""
 
 
 @dataclass(eq=False)
@@ -29,131 +31,170 @@ class Turn:
     """A point in a game, with all that has happened there."""
 
     board: Board
-    line: Line = ()
+    cells: Cells = ()
     visits: int = 0
-    answers: Counter[Answer] = field(default_factory=Counter)
+    answers: list[Answer] = field(default_factory=list)
     """The bot's answers. Empty on the opponent's turn."""
     after: dict[int, "Turn"] = field(default_factory=dict)
     """A turn for each of the opponent's moves, or for each that the bot has offered."""
-    draws: set[frozenset[int]] = field(default_factory=set)
-    """How it left the generators that it drew from. Always alike, if it seeds them each time."""
     done: bool = False
     """Whether every game from here has been played."""
 
+
+class Setup(NamedTuple):
+    """How a game is played: the numbers of the bot's calls, which seed it, and the opponent."""
+
+    call: int
+    """The number on any board that has none of its own in `calls`."""
+    calls: Mapping[Board, int] = {}
+    aim: Cells | None = None
+    """Moves that the opponent keeps to while it can, and then plays its best. None tries all."""
+    takes_wins: bool = False
+
+
+class Move(NamedTuple):
+    """One call in a game."""
+
+    turn: Turn
+    setup: Setup
+    reply: Reply
+
     @property
-    def chances(self) -> Array:
-        return mean_of(self.answers, self.board.game)
+    def call(self) -> int:
+        return self.setup.calls.get(self.turn.board, self.setup.call)
 
 
-Steering: TypeAlias = Callable[[Turn, Sequence[int]], Sequence[int]]
-"""Narrows the cells that are open at a turn to those that a game may follow. With none it stops."""
+class GameTree:
+    """The games played so far. Where it has a choice, a game goes where fewest have."""
 
+    def __init__(self, launcher: Launcher, seat: str, process: int = 0) -> None:
+        self.launcher, self.seat, self.process = launcher, seat, process
+        self.start = Turn(Board.empty(game=launcher.source.game))
+        self.moves: list[Move] = []
+        self.endings: list[Turn] = []
+        self.lost: set[Cells] = set()
+        self.fault: NoMoveError | None = None
+        self.seconds: list[float] = []
+        """The bot's work on each game for which it was restarted."""
 
-class Games:
-    """The tree of the games played so far. Where it has a choice, a game goes where fewest have."""
+    @property
+    def seconds_each(self) -> float:
+        return median(self.seconds or [0])
 
-    def __init__(self, copies: Copies, seat: str, process: int = 0) -> None:
-        self.copies, self.seat, self.process = copies, seat, process
-        self.start = Turn(Board.empty(game=copies.source.game))
-        self.turns: list[Turn] = []
-        """Those at which the bot has answered."""
-        self.lost: set[Line] = set()
-        self.winners: set[str | None] = set()
-        self.faults: dict[Board, NoMoveError] = {}
-        self.count, self.seconds = 0, 0.0
-        self.stated = True
-        """Whether it has always returned weights."""
-        self.drew = False
-        """Whether it has been seen to draw from a random generator, seeded or not."""
-        self.varied = False
-        """Whether the same moves have ever led to different answers."""
-        self.evidence = Evidence()
-        self._begun = count()
+    @property
+    def is_beaten(self) -> bool:
+        """Whether it has lost a game, in a seat where that could have been avoided."""
+        return bool(self.lost) and due(self.start.board.game, self.seat) >= 0
 
-    def new_seed(self) -> int:
-        return hash((self.copies.seed, SEATS.index(self.seat), self.process, next(self._begun)))
+    @property
+    def shortest_loss(self) -> Cells | None:
+        return min(self.lost, key=lambda cells: (len(cells), cells), default=None)
 
-    def play(self) -> None:
-        """Play a new game on a fresh copy."""
-        with self.copies.fresh(self.new_seed(), self.process) as copy:
-            self.play_on(copy, lambda _, cells: cells)
-            self.seconds += copy.seconds
+    def has_chance(self, since: int = 0) -> bool:
+        """Whether in its later moves it has drawn, or has moved differently in the same game."""
+        return any(
+            reply.sample.first_draws or vary([turn.answers[0], *reply.sample.calls])
+            for turn, _, reply in self.moves[since:]
+        )
 
-    def follows(self, line: Line, seed: int | None) -> bool:
-        """Play this line on a fresh copy, for as long as the bot keeps to it. Says if it did."""
+    def play(self, setup: Setup) -> Turn:
+        """Restart the bot, and play a game. Gives the turn at which that ended."""
+        with self.launcher.start(self.process) as instance:
+            end = self.play_on(instance, setup)
+            self.seconds.append(instance.seconds)
+            return end
 
-        def steer(turn: Turn, cells: Sequence[int]) -> list[int]:
-            return [cell for cell in cells if (*turn.line, cell) == line[: len(turn.line) + 1]]
+    def play_until(self, count: int, seeds: int, or_done: bool = False) -> None:
+        """Try new games, with so many `seeds` in turn, until there are `count` or the bot fails."""
+        while len(self.endings) < count and not (self.fault or (or_done and self.start.done)):
+            self.play(Setup(len(self.endings) % seeds))
 
-        with self.copies.fresh(seed, self.process) as copy:
-            return self.play_on(copy, steer, len(line)).line == line
-
-    def play_on(self, copy: Copy, steer: Steering, most_moves: int | None = None) -> Turn:
-        """Take a copy through one game. Gives the turn at which that ended."""
+    def play_on(self, instance: Instance, setup: Setup) -> Turn:
+        """Take an instance through one game."""
         path = [turn := self.start]
-        with gather_evidence() as found:
-            while not turn.board.is_over and len(turn.line) != most_moves:
-                own = turn.board.to_move == self.seat
-                cells = self._ask(copy, turn) if own else turn.board.legal_cells
-                for cell in cells:
-                    if cell not in turn.after:
-                        turn.after[cell] = Turn(turn.board.play(cell), (*turn.line, cell))
-                if not (onward := [turn.after[cell] for cell in steer(turn, cells)]):
-                    break
-                turn = min(onward, key=lambda later: (later.done, later.visits))
-                turn.visits += 1
-                path.append(turn)
-        self.evidence.add(found)
-        if turn.board.is_over:
-            self.count += 1
-            self.winners.add(turn.board.winner)
+        while not turn.board.is_over:
+            own = turn.board.to_move == self.seat
+            if not (cells := self._ask(instance, turn, setup) if own else turn.board.legal_cells):
+                return turn
+            for cell in cells:
+                if cell not in turn.after:
+                    turn.after[cell] = Turn(turn.board.play(cell), (*turn.cells, cell))
+            onward = [turn.after[cell] for cell in _wanted(turn, cells, setup, own)]
+            turn = min(onward, key=lambda later: (later.done, later.visits))
+            turn.visits += 1
+            path.append(turn)
+        self.endings.append(turn)
         if turn.board.winner not in (None, self.seat):
-            self.lost.add(turn.line)
+            self.lost.add(turn.cells)
         for past in reversed(path):
-            later = [next_turn.done for next_turn in list(past.after.values())]
-            past.done = past.board.is_over or (bool(later) and all(later))
+            past.done = all(later.done for later in past.after.values())
         return turn
 
-    def _ask(self, copy: Copy, turn: Turn) -> tuple[int, ...]:
-        """The cells that it offers: none, if it fails."""
-        try:
-            given = answer(copy, copy.source.name, turn.board)
-        except NoMoveError as fault:
-            self.faults[turn.board] = fault.with_traceback(None)
-            return ()
-        if not turn.answers:
-            self.turns.append(turn)
-        turn.answers[shares(given)] += 1
-        self.varied |= len(turn.answers) > 1
-        self.stated &= not isinstance(given, int)
-        if copy.draws:
-            turn.draws.add(copy.draws)
-            self.drew = True
-        return offered(given)
-
-    def play_up_to(self, effort: Effort, wanted: Callable[[], bool] = lambda: True) -> None:
-        """Play until that much has been spent in all, none is left, or the bot fails."""
-        while self.count < effort.games and self.seconds < effort.seconds:
-            if self.start.done or self.faults or not wanted():
-                break
-            self.play()
-
-    def repeats(self, line: Line, effort: Effort) -> bool:
-        """Whether some fresh copy plays this line. One try is made however long it takes."""
-        deadline = time.monotonic() + effort.seconds
-        for _ in range(effort.games):
-            if self.follows(line, self.new_seed()):
-                return True
-            if self.faults or time.monotonic() > deadline:
-                break
-        return False
-
-    def worst_loss(self, turn: Turn | None = None) -> float:
-        """The highest chance of beating it, in the games that have been played."""
-        turn = turn or self.start
-        if turn.board.is_over:
-            return float(turn.board.winner not in (None, self.seat))
+    def worst_loss(self, turn: Turn) -> float:
+        """From this turn, the highest chance of beating a bot whose answers do not vary."""
         losses = {cell: self.worst_loss(later) for cell, later in turn.after.items()}
         if turn.answers:
-            return float(turn.chances[list(losses)] @ list(losses.values()))
-        return max(losses.values(), default=0.0)
+            return sum(share * losses[cell] for cell, share in shares(turn.answers[0]))
+        return max(losses.values(), default=float(turn.cells in self.lost))
+
+    def _ask(self, instance: Instance, turn: Turn, setup: Setup) -> Cells:
+        """The cells that it offers: none, if it fails."""
+        call = setup.calls.get(turn.board, setup.call)
+        reply = instance.ask(Request([turn.board], call))[turn.board]
+        if reply.fault:
+            self.fault = reply.fault
+            return ()
+        self.moves.append(Move(turn, setup, reply))
+        turn.answers += reply.sample.calls
+        return offered(turn.answers[-1])
+
+
+class Series(NamedTuple):
+    """What came of playing game after game with no restart."""
+
+    games: GameTree
+    """Those in the seat that is on trial."""
+    history: History
+    to_loss: list[tuple[str, Cells]]
+    """If it lost: the bot's seat and the moves, for each game up to that one."""
+    is_cut_short: bool
+
+
+def play_series(
+    like: GameTree, seats: Sequence[str], seeds: int, aim: Cells | None = None, patience: float = 1
+) -> Series:
+    """Play until the bot loses. If it has both `seats`, every third game is in the other one."""
+    ours, others = (GameTree(like.launcher, s, like.process) for s in (like.seat, other(like.seat)))
+    played, to_loss, warming_up = [], list[tuple[str, Cells]](), 0.0
+    with like.launcher.start(like.process) as instance:
+        for number, games in enumerate(cycle([others, ours, ours] if seats[1:] else [ours]), 1):
+            end = games.play_on(instance, Setup(number % seeds, aim=aim, takes_wins=True))
+            played.append((games.seat, end.cells))
+            to_loss = to_loss or (played.copy() if ours.lost else [])
+            if games.fault or ours.is_beaten or number == max(_SERIES_GOES_ON):
+                break
+            if number <= 2:  # Loading, and a first game in each seat, may fill a cache.
+                warming_up = instance.seconds
+            elif number in _SERIES_GOES_ON:
+                each = (instance.seconds - warming_up) / (number - 2)
+                if each > min(_SERIES_GOES_ON[number], patience):
+                    return Series(ours, instance.history, to_loss, is_cut_short=True)
+    return Series(ours, instance.history, to_loss, is_cut_short=False)
+
+
+def _wanted(turn: Turn, cells: Cells, setup: Setup, own: bool) -> Sequence[int]:
+    """Of the cells that are open at a turn, those that the setup lets the game go on with."""
+    made, aim = len(turn.cells), setup.aim or ()
+    if aim[:made] == turn.cells and set(aim[made : made + 1]) & set(cells):
+        return [aim[made]]
+    if own or (setup.aim is None and not setup.takes_wins):
+        return cells
+    best, wins = _best_moves(turn.board)
+    return best if wins or setup.aim is not None else cells
+
+
+@lru_cache(maxsize=5000)
+def _best_moves(board: Board) -> tuple[list[int], bool]:
+    """The solver's moves, and whether they force a win."""
+    [scores] = solve(board.game).scores(Positions.of([board]))
+    return np.flatnonzero(scores == scores.max()).tolist(), bool(scores.max() > 0)

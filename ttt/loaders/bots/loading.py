@@ -24,15 +24,21 @@ from .statements import Statement, in_words, statements_of
 class Loader:
     """Runs the bot's file, and each of its own modules when that is imported."""
 
-    def __init__(self, is_own: Callable[[str], bool], stop: Callable[[Any], NoReturn]) -> None:
-        self._is_own, self._stop = is_own, stop
+    def __init__(
+        self,
+        is_own: Callable[[str], bool],
+        stop: Callable[[Any], NoReturn],
+        after_statement: Callable[[str, int], None],
+    ) -> None:
+        self._is_own, self._stop, self._after_statement = is_own, stop, after_statement
         self.after_import: dict[str, Callable[[Any], None]] = {
             "tkinter": self._watch_tkinter,
             "pygame": self._watch_pygame,
         }
         """What to do with a library as soon as it is imported."""
         self.modules: list[str] = []
-        self.notes: set[str] = set()
+        self.notes: dict[str, str] = {}
+        """For each file that was not run whole, a sentence that says so."""
         self.makes_sets = False
         self.loading = False
         self._waits: list[str] = []
@@ -44,14 +50,14 @@ class Loader:
         self._watch_ports()
 
     def reset(self, waits: list[str]) -> None:
-        """Forget the last copy's modules. `waits` are the statements that were found to wait."""
+        """Forget the bot's modules. `waits` are the statements that were found to wait."""
         for name in self.modules:
             sys.modules.pop(name, None)
             # A package with no __init__.py is never run, but holds on to its modules.
             while name := name.rpartition(".")[0]:
                 if not getattr(sys.modules.get(name), "__file__", None):
                     sys.modules.pop(name, None)
-        self.modules, self.notes, self._waits = [], set(), waits
+        self.modules, self.notes, self._waits = [], {}, waits
         self._opens_window, self._left_any_out = None, False
 
     def run(self, file: str, module: ModuleType) -> None:
@@ -62,16 +68,14 @@ class Loader:
             self.makes_sets |= statement.makes_sets
             waits = statement.key in self._waits
             skipped = waits or (has_waited and not statement.only_defines)
-            if skipped or not self._completes(statement, module):
+            if skipped or statement.needs_ipython or not self._completes(statement, module):
                 left_out.append(statement.lines)
                 self._left_any_out = True
+            elif self.loading and not statement.is_function:
+                self._after_statement(file, statement.lines[0])
             has_waited |= waits or statement is self._opens_window
         if left_out:
-            self.notes.add(
-                f"{os.path.basename(file)} starts a game when loaded, so it was loaded without "
-                f"{in_words(file, left_out)}. If that is where it trains, put the game alone "
-                'under `if __name__ == "__main__":`.'
-            )
+            self.notes[file] = _left_out(file, in_words(file, left_out), has_waited)
 
     def _completes(self, statement: Statement, module: ModuleType) -> bool:
         """Run a statement. It may fail if it could have needed one that was left out."""
@@ -146,6 +150,16 @@ class Loader:
         call_first(getattr(pygame, "display", None), "set_mode", opens_window)
         for name in "get", "poll", "wait":
             call_first(getattr(pygame, "event", None), name, reads_events)
+
+
+def _left_out(file: str, lines: str, has_waited: bool) -> str:
+    name = os.path.basename(file)
+    if not has_waited:
+        return f"{name} was loaded without {lines}, since % and ! commands are not run."
+    return (
+        f"{name} starts a game when loaded, so it was loaded without {lines}. If the bot needs "
+        'any of that, put the game alone under `if __name__ == "__main__":`.'
+    )
 
 
 def call_first(module: object, name: str, watcher: Callable[[], None]) -> None:

@@ -16,12 +16,11 @@ from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import IO, Any
 
-import psutil
-
-from ttt.loaders.bots.folders import PREFIX, Plan, stamps
 from ttt.loaders.bots.statements import place
-from ttt.loaders.bots.threads import go_on
+from ttt.system.descendants import kill_descendants
+from ttt.system.folders import PREFIX, Plan, stamps
 from ttt.system.origins import PACKAGE
+from ttt.system.threads import go_on
 
 # The package is given another name and no __init__, since importing ttt would load NumPy.
 _START = """import sys
@@ -32,6 +31,9 @@ main()"""
 _ENVIRONMENT = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE"], "1"
 ) | {"MPLBACKEND": "agg", "SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
+_NOT_INHERITED = ("FORCE_COLOR", "CLICOLOR_FORCE")
+"""A Jupyter kernel sets these, and a command would then answer in colour."""
+_TO_START = 120
 _GRACE = 10
 """Seconds beyond the limit after which we stop waiting for the child's own alarm."""
 
@@ -39,8 +41,10 @@ _GRACE = 10
 class Process:
     """Runs `child.main` in a private folder."""
 
-    def __init__(self, settings: dict[str, Any], plan: Plan, hash_seed: int) -> None:
-        self.plan = plan
+    def __init__(
+        self, settings: dict[str, Any], plan: Plan, hash_seed: int, shared: list[Path]
+    ) -> None:
+        self.plan, self._shared = plan, shared
         private = Path(tempfile.mkdtemp(prefix=PREFIX)).resolve()
         self._files, self._trail = private / "files", private / "trail"
         try:
@@ -52,8 +56,14 @@ class Process:
             raise
         self.close = weakref.finalize(self, _end, self._child, private, os.getpid())
         self._lines: SimpleQueue[bytes] = SimpleQueue()
-        Thread(target=_listen, args=(self._child.stdout, self._lines), daemon=True).start()
+        try:
+            Thread(target=_listen, args=(self._child.stdout, self._lines), daemon=True).start()
+        except RuntimeError as error:
+            raise OSError(str(error)) from None
         self._send(settings | {"private": str(private), "parent": os.getpid()})
+        if not (self._line(_TO_START) or b"").startswith(b'{"ready"'):  # None of the bot has run.
+            self.close()
+            raise OSError("Python could not be started for a bot. Memory may be short.")
 
     def suits(self, plan: Plan) -> bool:
         """Whether it is running, with the user's files as they are now and none of its own."""
@@ -76,13 +86,21 @@ class Process:
         except BaseException:
             self.close()
             raise
-        if "fault" in reply:  # The private folder's name means nothing to the user.
+        if "system" in reply:
+            self.close()
+            raise OSError(*reply["system"])
+        if "fault" in reply:
+            _require_disk_space()
+            # The private folder's name means nothing to the user.
             reply["fault"] = reply["fault"].replace(f"{self._files / self.plan.work}{os.sep}", "")
         if reply.get("last"):
             self.close()
         return reply | {"done": done}
 
     def _spawn(self, hash_seed: int) -> subprocess.Popen[bytes]:
+        inherited = {
+            name: value for name, value in os.environ.items() if name not in _NOT_INHERITED
+        }
         with self._trail.open("wb") as trail:
             return subprocess.Popen(
                 # -P keeps the working folder, and any random.py in it, off the child's path.
@@ -91,7 +109,7 @@ class Process:
                 stdout=subprocess.PIPE,
                 stderr=trail,
                 cwd=self._files / self.plan.work,
-                env=os.environ | _ENVIRONMENT | {"PYTHONHASHSEED": str(hash_seed)},
+                env=inherited | _ENVIRONMENT | {"PYTHONHASHSEED": str(hash_seed)},
                 # Ctrl-C must reach us alone, or the bot would seem to have failed.
                 start_new_session=True,
                 creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
@@ -122,7 +140,11 @@ class Process:
         while line:
             dump, line = dump + line, self._line(0.2)
         planned = self.plan.copied | self.plan.linked
-        files = {str(self._files / spot): real for spot, real in planned.items()}
+        files = {
+            str(self._files / spot): real
+            for spot, real in planned.items()
+            if real not in self._shared
+        }
         where = place_in_dump(dump, files)
         self.close()
         if hung:
@@ -145,15 +167,11 @@ def place_in_dump(dump: bytes, files: dict[str, Path]) -> str:
     return ""
 
 
-def kill_descendants(pid: int, grace: float = 0) -> None:
-    """Kill all that a process has started. With `grace`, they get so many seconds to stop first."""
-    with suppress(psutil.Error):
-        family = psutil.Process(pid).children(recursive=True)
-        for stop in [psutil.Process.terminate] * bool(grace) + [psutil.Process.kill]:
-            for process in family:
-                with suppress(psutil.Error):
-                    stop(process)
-            _, family = psutil.wait_procs(family, timeout=grace)
+def _require_disk_space() -> None:
+    """A bot that cannot write may fail in any way, and must not be blamed for it."""
+    with tempfile.TemporaryFile(buffering=0) as probe:
+        for _ in range(2):  # Only a write that can add nothing at all raises.
+            probe.write(bytes(2**15))
 
 
 def _listen(stream: IO[bytes], lines: SimpleQueue[bytes]) -> None:

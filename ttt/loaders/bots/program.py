@@ -3,101 +3,149 @@
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from functools import cache, partial
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ttt.asking.calls import NoMoveError, mean_of
+from ttt.asking.evidence import Evidence, cache_for, submit
+from ttt.asking.replies import vary
 from ttt.core.board import Board
 from ttt.core.game import SEATS, Array, Game
 from ttt.core.notation import parse_marks
 from ttt.core.positions import Positions
-from ttt.loaders.bots import CODE
-from ttt.loaders.bots.answers import Answers
+from ttt.loaders.bots import PYTHON_PATH, notes
+from ttt.loaders.bots.answers import Answers, Retest
+from ttt.loaders.bots.checks import Trial, other_processes
 from ttt.loaders.bots.convention import Convention
-from ttt.loaders.bots.copies import Copies
-from ttt.loaders.bots.folders import Folder
 from ttt.loaders.bots.hints import OFTEN
+from ttt.loaders.bots.instances import Instance, Launcher, Request
 from ttt.loaders.bots.source import TIMEOUT, Source, words
-from ttt.loaders.bots.trial import Trial
+from ttt.loaders.bots.trial import caveats, examine, new_trial, screen
+from ttt.loaders.bots.whole_games import Finding
 from ttt.players.base import Player
-from ttt.players.evidence import Evidence, cache_for, submit
-from ttt.players.functions import Bot, NoMoveError, answer, ask_once, offered
-from ttt.players.protocol import WorstCase
+from ttt.players.functions import Bot
+from ttt.players.policies import Judge, Numbering, Policy, WorstCase
+from ttt.system.folders import Folder
 
 _NOT_FOR_BOARDS = (
-    "A function of a ttt.Board has no use for marks or first_cell. Did you mean --board?"
+    "A function of a ttt.Board has no use for marks or first_cell. Did you mean to give --board?"
 )
 
 
 @dataclass(frozen=True, eq=False)
 class Program(Bot):
-    """Unlike a function in our own process, it can be started afresh. Each question does so."""
+    """Unlike a function in our own process, it can be restarted. Each audit begins so."""
 
     function: Source  # type: ignore[assignment]
 
+    @property
+    def numbering(self) -> Numbering:
+        return Numbering(self.function.convention.numbers(), self.function.convention.move)
+
     def __call__(self, positions: Positions) -> Array:
-        boards, trials = list(positions), self.trials()
-        for seat, trial in trials.items():
-            trial.prepare([board for board in boards if board.to_move == seat])
-        chances = np.zeros(positions.empty.shape)
-        for row, board in enumerate(boards):
-            chances[row], found = trials[board.to_move].chances(board)
-            submit(found)
-        for seat in {board.to_move for board in boards}:
-            submit(trials[seat].caveats)
+        boards, chances = list(positions), np.zeros(positions.empty.shape)
+        for seat in SEATS:
+            if rows := [row for row, board in enumerate(boards) if board.to_move == seat]:
+                chances[rows] = self._chances(seat, [boards[row] for row in rows])
         return chances
 
     @contextmanager
     def for_one_game(self, seed: int | None = None) -> Iterator[Callable[[Board], Array]]:
-        """See `Code`. Each game gets a fresh copy."""
-        with Copies(self.function).fresh(None if seed is None else int(seed)) as copy:
-            yield partial(ask_once, copy, self.name)
+        with Launcher(self.function, None if seed is None else int(seed)).start() as instance:
+            yield partial(_ask_once, instance)
 
     def examine(
-        self, game: Game, seat: str, by_position: Callable[[], WorstCase]
+        self, game: Game, seat: str, seats: Sequence[str], judge: Judge
     ) -> tuple[WorstCase, Evidence]:
-        """See `Code`."""
-        trial = self.trials()[seat]
-        worst, found = trial.examine(by_position)
-        if not worst.sound and (advice := self.function.convention.advice()):
-            found.notes.add(advice)
-        copies_differ = trial.answers.dissent or trial.copies.rolled_in_loading
-        misled = worst.loss >= OFTEN and not worst.optimal and not copies_differ
-        if misled and (marks := self._safe_if_swapped(seat)):
-            found.notes.add(
-                f'With its marks swapped (--marks "{marks}") no loss was found as {seat}: '
-                "it may take its opponent's mark for its own."
-            )
-        return worst, found
+        known = cache_for(self)
+        if (seat, *seats) not in known:
+            known[seat, *seats] = examine(self._trial(seat), seats, judge)
+        trial, finding = known[seat], known["found", seat] = known[seat, *seats]
+        if trial.games.fault:
+            raise trial.games.fault.advising()
+        assert finding.worst
+        found = caveats(trial, finding)
+        found.notes.update(self._hints(trial, finding, judge))
+        submit(found)
+        return finding.worst, found
 
-    def trials(self) -> dict[str, Trial]:
-        """All that this question has found out, by seat."""
-        if not (trials := cache_for(self)):
-            answers = Answers(self, Copies(self.function))
-            trials |= {seat: Trial(answers, seat) for seat in SEATS}
-        return trials
+    def resampled(self, seat: str) -> Policy:
+        answers = self._trial(seat).answers
+        retest = Retest(self, answers.launcher, seat, answers.process)
+        retest.is_cut_short = answers.is_cut_short
+        return retest
 
-    def _safe_if_swapped(self, seat: str) -> str:
-        """The opposite of its marks, if it is shown any, and no loss turns up with those."""
-        if not self.function.convention.shape:
-            return ""
-        source = self.function.swapped()
+    def _hints(self, trial: Trial, finding: Finding, judge: Judge) -> Iterator[str]:
+        """Signs that it would do better if it were shown other marks. Each is tried first."""
+        convention, seat, worst = self.function.convention, trial.games.seat, finding.worst
+        assert worst
 
-        @cache
-        def can_lose(board: Board) -> bool:
-            if board.is_over:
-                return board.winner not in (None, seat)
-            own = board.to_move == seat
-            cells = offered(answer(copy, self.name, board)) if own else board.legal_cells
-            return any(can_lose(board.play(cell)) for cell in cells)
+        def shown(*marks: object) -> Answers:
+            launcher = Launcher(self.function.with_marks(*marks), trial.games.launcher.seed)
+            return Answers(replace(self, samples=1, deterministic=True), launcher, seat)
 
-        with suppress(NoMoveError), Copies(source).fresh() as copy:
-            if not can_lose(Board.empty(game=source.game)):
-                return ",".join(map(str, source.convention.marks))
-        return ""
+        if not worst.sound and (advice := convention.advice()):
+            yield advice
+        is_steady = not (finding.played or trial.is_unseeded or trial.processes_differ)
+        if worst.optimal or not (convention.shape and is_steady):
+            return
+        x, o, empty = convention.marks
+        with suppress(NoMoveError):
+            if worst.loss >= OFTEN and not judge(shown(o, x, empty)).lost_game:
+                yield notes.on_swapped_marks(seat, [o, x, empty])
+        with suppress(NoMoveError):
+            if (floats := convention.floats()) and not trial.answers.is_like(shown(*floats)):
+                yield notes.on_floats(floats)
+
+    def _trial(self, seat: str) -> Trial:
+        """All that the bot has done in this seat, for as long as evidence is being gathered."""
+        if not (known := cache_for(self)):
+            launcher = Launcher(self.function)
+            known |= {one: new_trial(self, launcher, one) for one in SEATS}
+        return known[seat]
+
+    def _chances(self, seat: str, boards: list[Board]) -> Array:
+        trial, known = self._trial(seat), cache_for(self)
+        if ("found", seat) not in known and any(seat not in str(board) for board in boards):
+            known["found", seat] = screen(trial)  # Games begin on these boards.
+        finding = known.get(("found", seat), Finding(Evidence()))
+        if trial.games.fault and trial.games.fault.board in boards:
+            raise trial.games.fault.advising()
+        if finding.played is not None:
+            chances = np.array([_as_played(trial, finding, board) for board in boards])
+        else:
+            trial.answers.learn(boards)
+            if len(trial.compared) < len(trial.answers.replies) and trial.may_prove:
+                other_processes(trial)
+            chances = trial.answers.chances(boards)
+        submit(caveats(trial, finding))
+        return chances
+
+
+def _as_played(trial: Trial, finding: Finding, board: Board) -> Array:
+    """The chances on a board, for a bot that is judged by whole games. They are only a sample."""
+    if calls := (finding.played or {}).get(board):
+        submit(Evidence({sum(map(len, calls.values()))}, vary(calls)))
+        return np.array(mean_of(calls, board.game.n_cells))
+    submit(Evidence({1}))
+    trial.answers.learn([board])
+    if not trial.answers.replies[board].fault:
+        return trial.answers.chances([board])[0]
+    with trial.games.launcher.start() as instance:  # The earlier calls may be what made it fail.
+        return _ask_once(instance, board)
+
+
+def _ask_once(instance: Instance, board: Board) -> Array:
+    reply = instance.ask(Request([board], 0))[board]
+    if reply.fault:
+        raise reply.fault.advising()
+    for found in reply.rests_on:
+        submit(found)
+    return np.array(mean_of(reply.sample.calls, board.game.n_cells))
 
 
 def load(
@@ -109,6 +157,7 @@ def load(
     board: str | None = None,
     marks: Any = None,
     first_cell: int | None = None,
+    move: str | None = None,
     timeout: float | None = None,
     folder: Folder | None = None,
 ) -> Player:
@@ -120,7 +169,7 @@ def load(
         where, board = {"command": words(run)}, "text"
         name, folder = " ".join(where["command"]), folder or Folder(Path.cwd())
     else:
-        if not (named := CODE.fullmatch(str(spec))):
+        if not (named := PYTHON_PATH.fullmatch(str(spec))):
             raise ValueError(f"--call and --board are for a .py or .ipynb file, not {spec!s:.200}.")
         path, function = Path(named[1]).expanduser(), named[2] or ""
         if not path.is_file():
@@ -133,8 +182,8 @@ def load(
         where = {"file": path.resolve().name, "function": function, "call": call}
         folder = folder or Folder.of_file(path.resolve())
         name = f"{path.name}:{function}" if function else path.name
-    convention = Convention.of(board, parse_marks(marks), first_cell, game.rows, game.cols)
+    convention = Convention.of(board, parse_marks(marks), first_cell, move, game)
     where |= {"timeout": TIMEOUT if timeout is None else timeout}
     source = Source(name, game, convention, folder, **where)
-    with Copies(source).fresh():  # A file that cannot be loaded is refused at once.
+    with Launcher(source).start():  # A file that cannot be loaded is refused at once.
         return Player(name, game, Program(source, name, None, False))

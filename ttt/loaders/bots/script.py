@@ -1,8 +1,10 @@
 """A Python file or notebook, as the child process holds it."""
 
 import ast
+import builtins
 import os
 import sys
+import traceback
 from collections.abc import Callable
 from functools import cache, partial
 from importlib import import_module
@@ -11,11 +13,14 @@ from types import CodeType, ModuleType
 from typing import Any, NoReturn
 
 from ...asking.random_state import names_in
-from ...asking.repeats import Answer
+from ...asking.repeats import hash_of
+from ...asking.replies import Answer
+from ...asking.seeding import Generators
 from ...system.origins import is_readers
 from .convention import BotError, Convention
-from .generators import Generators
 from .loading import Loader, call_first
+from .notebooks import BUILT_INS, TRANSLATED, is_notebook
+from .statements import place
 
 _NAME = "__mp_main__"
 """The file's `__name__`. multiprocessing uses the same, so its workers find the bot's functions."""
@@ -24,10 +29,12 @@ _OURS = {
     "ttt.core.solver": ("solve", "ttt's own solver"),
     "ttt.loaders.lookup": ("_built_in", "one of ttt's own players"),
 }
+_JUDGES = ("ttt.api", "ttt.judge.", "ttt.show.", "ttt.notebook.exercises")
+"""What an author uses to check a bot. These use the solver too, but hand the bot no moves."""
 
 
 class Script:
-    """A fresh copy is the file and its own modules, run again."""
+    """It is restarted by running the file and its own modules again."""
 
     def __init__(self, settings: dict[str, Any], stop: Callable[[Any], NoReturn]) -> None:
         self.folder = os.getcwd()
@@ -37,8 +44,12 @@ class Script:
         self.names: dict[str, Any] = {}
         self._package = _package_of(Path(self.folder))
         self._path, self.is_own = _search_path(settings, self.folder, self._package)
+        self._submission = settings["submission"] and os.path.abspath(settings["submission"])
         self.generators = Generators(self.is_own)
-        self.loader = loader = Loader(self.is_own, stop)
+        self.loader = loader = Loader(self.is_own, stop, self._note_draws)
+        if is_notebook(self.file):
+            TRANSLATED.update(settings["translated"])
+            vars(builtins).update(BUILT_INS)
         loader.after_import["numpy.random"] = self.generators.watch_numpy
         for module, (name, what) in _OURS.items():
             watcher = partial(self._note_call, what)
@@ -48,10 +59,10 @@ class Script:
             self._board_of = import_module("ttt.core.board").board_of
             self._game = import_module("ttt").Game.parse(settings["game"])
 
-    def load(self, seed: int, waits: list[str], convention: Convention) -> set[int]:
-        """Run the file afresh. Gives the random states that its draws led to."""
-        self.convention = convention
-        self.names.clear()  # Closes the files and databases that the last copy had open.
+    def load(self, seed: int, waits: list[str], convention: Convention) -> list[tuple[str, int]]:
+        """Run the file afresh. Gives each line that drew, with a hash of the random states."""
+        self.convention, self._draws, self._calls = convention, list[tuple[str, int]](), set[str]()
+        self.names.clear()  # Closes the files and databases that it had open.
         self.loader.reset(waits)
         os.chdir(self.folder)
         sys.path[:], sys.argv = self._path, [self.file]
@@ -62,15 +73,15 @@ class Script:
         self.loader.loading = True
         self.loader.run(self.file, module)
         self.loader.loading = False
-        drawn = self.generators.end_loading(list(map(sys.modules.get, self.loader.modules)))
-        # Left as the file seeded them, all copies would roll alike, and seem to use no chance.
-        self.generators.reseed(seed + 1)
+        modules = list(map(sys.modules.get, self.loader.modules))
+        if states := self.generators.draws() | self.generators.end_loading(modules):
+            self._draws.append(("", hash_of(states)))
         if not self.call and not callable(self.names.get(self.function)):
             fault = f"has no function {self.function!r}" if self.function else "needs a function"
             how = f"{os.path.basename(self.file)}:NAME"
             raise BotError(fault, f"{self._functions()} Give {how}, or --call.")
         self._globals = {name for name in ("board", "me", "opponent") if self._may_set(name)}
-        return drawn
+        return self._draws
 
     def asking(self, text: str, turn: str, legal: list[int]) -> Callable[[], Answer]:
         """What asks it about this board, as often as is wanted."""
@@ -106,7 +117,14 @@ class Script:
 
     def remarks(self) -> dict[str, Any]:
         """What its code has shown so far."""
-        return {"notes": self.loader.notes, "makes_sets": self.loader.makes_sets}
+        notes = [note for file, note in self.loader.notes.items() if not self.is_shared(file)]
+        return {"notes": [*notes, *self._calls], "makes_sets": self.loader.makes_sets}
+
+    def is_shared(self, file: str) -> bool:
+        """Whether, in marking, this code lies outside the submission. It may be a classmate's."""
+        if not self._submission or not self.is_own(file):
+            return False
+        return not Path(os.path.abspath(file)).is_relative_to(self._submission)
 
     def _new_module(self) -> ModuleType:
         """An empty module for the file, under each name that a pickle of its classes may use."""
@@ -133,8 +151,17 @@ class Script:
         return f"It has: {', '.join(own) or 'none'}."
 
     def _note_call(self, what: str) -> None:
+        for frame, _ in traceback.walk_stack(None):
+            if self.is_own(frame.f_code.co_filename):
+                break
+            if self.loader.loading and frame.f_globals.get("__name__", "").startswith(_JUDGES):
+                return
         when = "while it loads" if self.loader.loading else "to choose a move"
-        self.loader.notes.add(f"It calls {what} {when}.")
+        self._calls.add(f"It calls {what} {when}.")
+
+    def _note_draws(self, file: str, line: int) -> None:
+        if states := self.generators.draws():
+            self._draws.append(("" if self.is_shared(file) else place(file, line), hash_of(states)))
 
 
 def _package_of(folder: Path) -> list[str]:
@@ -159,6 +186,7 @@ def _search_path(
 
     # Its neighbours come before installed libraries, but never in place of Python's own modules.
     own = [folder, *([str(Path(folder).parents[len(package) - 1])] if package else [])]
+    own.append(os.path.abspath(settings["root"]))
     installed = next((i for i, one in enumerate(libraries) if one.endswith("-packages")), None)
     return [*libraries[:installed], *own, *libraries[installed:]], is_own
 

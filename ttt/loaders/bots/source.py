@@ -7,14 +7,18 @@ import shlex
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 from ttt.core.game import Game, written
 from ttt.loaders.bots.convention import Convention
-from ttt.loaders.bots.folders import Folder, Plan
+from ttt.loaders.bots.notebooks import TRANSLATED, cells_of, is_notebook
 from ttt.loaders.bots.process import Process
+from ttt.system.folders import Folder, Plan
 from ttt.system.origins import PACKAGE
 
 TIMEOUT = 60
@@ -43,7 +47,7 @@ class Source:
     waits: list[str] = field(default_factory=list)
     """The statements that were found to wait for a person."""
     idle: dict[Any, list[Any]] = field(default_factory=lambda: defaultdict(list))
-    questions: "count[int]" = field(default_factory=count)
+    launches: "count[int]" = field(default_factory=count)
 
     def __post_init__(self) -> None:
         if not isinstance(self.timeout, int | float) or not 0 < self.timeout < 1e6:
@@ -52,8 +56,8 @@ class Source:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle it without its processes."""
-        kept = [value for name, value in vars(self).items() if name not in ("idle", "questions")]
-        return Source, tuple(kept)
+        names = [one.name for one in fields(self) if one.name not in ("idle", "launches")]
+        return Source, tuple(getattr(self, name) for name in names)
 
     @property
     def asked(self) -> str:
@@ -62,16 +66,23 @@ class Source:
             return f"Asked a line at a time ({self.convention})."
         return f"Asked with {self.call or self.function + '(board)'} ({self.convention})."
 
-    def swapped(self) -> "Source":
-        """The same bot, in the same processes, shown X's mark for O and O's for X."""
-        return replace(self, convention=self.convention.swapped())
+    @cached_property
+    def shared(self) -> list[Path]:
+        """In marking, the files that it sees and that may be a classmate's."""
+        return self.folder.shared(self.command or [str(self.file)])
+
+    def with_marks(self, *marks: Any) -> "Source":
+        """The same bot, in the same processes, shown other marks."""
+        return replace(self, convention=self.convention._replace(marks=marks))
 
     def new_seed(self) -> int:
-        """A seed for the copies of one more question."""
-        return hash((_current_seed(), next(self.questions)))
+        """A seed for one more audit or game."""
+        return hash((_current_seed(), next(self.launches)))
 
     def start(self, plan: Plan, number: int) -> Process:
         """A new process, with nothing loaded. Its number settles its hash seed."""
+        root = os.path.relpath(self.folder.home, self.folder.home / self.folder.start)
+        is_loose = self.folder.home in self.folder.shown
         # The bot's real folder may be on our path, but the bot must import from its private one.
         real = [self.folder.home / self.folder.start, self.folder.launch, *self.folder.shown]
         settings = {
@@ -80,11 +91,25 @@ class Source:
             "call": self.call,
             "command": self.command,
             "game": None if self.convention.shape else written(self.game),
+            "root": root,
+            "submission": (self.file if is_loose else root) if self.folder.shown else None,
+            "translated": self._translated(),
             "package": str(PACKAGE.parent),
             "path": list(map(os.path.realpath, sys.path)),
             "not_libraries": [str(one) for one in real if one and one != PACKAGE.parent],
         }
-        return Process(settings, plan, (self.first_hash_seed + number) % 2**32)
+        return Process(settings, plan, (self.first_hash_seed + number) % 2**32, self.shared)
+
+    def _translated(self) -> dict[str, str]:
+        """A notebook's cells that IPython has to translate. The child reports any fault in them."""
+        with suppress(OSError, ValueError, SyntaxError):
+            if self.file and is_notebook(self.file):
+                path = self.folder.home / self.folder.start / self.file
+                cells = set(cells_of(path.read_bytes()).values())
+                return {
+                    raw: text for raw, text in TRANSLATED.copy().items() if text + "\n" in cells
+                }
+        return {}
 
 
 def check_call(call: str | None) -> None:

@@ -3,14 +3,14 @@
 import __future__
 
 import ast
-import json
 import os
-import re
 import zlib
 from functools import cache
 from pathlib import Path
 from types import CodeType
 from typing import NamedTuple
+
+from .notebooks import cells_of, is_notebook
 
 _DEFINITIONS = ast.Import | ast.ImportFrom | ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
@@ -24,11 +24,13 @@ class Statement(NamedTuple):
     lines: tuple[int, int]
     only_defines: bool
     makes_sets: bool
+    needs_ipython: bool
+    is_function: bool
 
 
 def python_of(file: str, content: bytes) -> str | bytes:
     """The source code in a file or a notebook."""
-    return "".join(_cells(content).values()) if file.lower().endswith(".ipynb") else content
+    return "".join(cells_of(content).values()) if is_notebook(file) else content
 
 
 def statements_of(file: str) -> list[Statement]:
@@ -51,7 +53,9 @@ def _compiled(file: str, content: bytes) -> list[Statement]:
         first = min(part.lineno for part in [node, *getattr(node, "decorator_list", ())])
         lines = first, node.end_lineno or first
         makes_sets = any(map(_makes_a_set, ast.walk(node)))
-        found.append(Statement(code, f"{version}:{number}", lines, _only_defines(node), makes_sets))
+        kinds = _keeps_a_commands_result(node), isinstance(node, ast.FunctionDef)
+        key = f"{version}:{number}"
+        found.append(Statement(code, key, lines, _only_defines(node), makes_sets, *kinds))
     return found
 
 
@@ -80,35 +84,19 @@ def _only_defines(node: ast.stmt) -> bool:
     return isinstance(node, _DEFINITIONS | ast.Assign | ast.AnnAssign | ast.Pass)
 
 
-def _cells(content: bytes) -> dict[int, str]:
-    """A notebook's code cells by number, with IPython's own commands blanked."""
-    try:
-        cells = enumerate(json.loads(content)["cells"], 1)
-        code = {n: "".join(cell["source"]) for n, cell in cells if cell["cell_type"] == "code"}
-    except (ValueError, KeyError, TypeError):
-        raise ValueError("this is not a Jupyter notebook") from None
-    return {n: _as_python(text) + "\n" for n, text in code.items()}
-
-
-def _as_python(cell: str) -> str:
-    try:
-        ast.parse(cell)
-    except SyntaxError:
-        if re.match(r"\s*%%(?!time\b|capture\b)", cell):
-            return ""
-        return re.sub(r"(?m)^([ \t]*)(?:%time +(?=\S)|([%!].*))", _without_magic, cell)
-    return cell
-
-
-def _without_magic(found: re.Match[str]) -> str:
-    return found[1] + ("pass" if found[2] else "")
+def _keeps_a_commands_result(node: ast.stmt) -> bool:
+    """Whether this is what IPython makes of `files = !ls` or `t = %timeit -o f()`."""
+    match node:
+        case ast.Assign(value=ast.Call(ast.Attribute(ast.Call(ast.Name("get_ipython"))))):
+            return True
+    return False
 
 
 def in_words(file: str, spans: list[tuple[int, int]]) -> str:
     """Runs of lines in words. In a notebook they are counted within their cells."""
     starts, start = {0: ""}, 0
-    if file.lower().endswith(".ipynb"):
-        for number, text in _cells(Path(file).read_bytes()).items():
+    if is_notebook(file):
+        for number, text in cells_of(Path(file).read_bytes()).items():
             starts[start] = f" of cell {number}"
             start += text.count("\n")
     words = []

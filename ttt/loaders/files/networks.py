@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from ttt.asking.models import inputs
 from ttt.core.game import STANDARD, Array, Game, GameLike, as_game, common_game, given_game
 from ttt.core.positions import Positions
 from ttt.players.base import Player
-from ttt.players.models import inputs
+from ttt.players.policies import Computed
 from ttt.system.writing import write_whole
 
 MAX_BYTES = 64 * 2**20
@@ -70,7 +71,7 @@ class Network:
     def player(self, name: str = "neural") -> Player:
         """The player that takes the legal cell with the highest output."""
         one_hot = np.eye(self.game.n_cells)
-        return Player(name, self.game, lambda at: one_hot[at.highest(self.outputs(at))])
+        return Player(name, self.game, Computed(lambda at: one_hot[at.highest(self.outputs(at))]))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write an npz: coefs_0, intercepts_0, coefs_1, ..., activation, game and any rules."""

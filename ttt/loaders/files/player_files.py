@@ -5,6 +5,9 @@ from itertools import islice
 
 import numpy as np
 
+from ttt.asking.calls import NoMoveError
+from ttt.asking.dicts import rows_that_count
+from ttt.asking.evidence import Evidence
 from ttt.core.arguments import yes_or_no
 from ttt.core.enumeration import graph_of
 from ttt.core.game import SEATS, Array, seats
@@ -13,9 +16,7 @@ from ttt.loaders.files.listings import CHANCES, PROBABILITIES, VALUES, Listing, 
 from ttt.loaders.files.readings import NO_MOVE, Options, Reading
 from ttt.loaders.files.rows import o_began, position_ids, read_entries, require_known_turns, texts
 from ttt.players.base import Player
-from ttt.players.evidence import Evidence
-from ttt.players.functions import NoMoveError
-from ttt.players.tables import Table, blank_table, standing
+from ttt.players.tables import Table, blank_table
 from ttt.players.values import partly_known
 from ttt.players.walk import reachable
 
@@ -90,7 +91,7 @@ class _Moves:
         self.o_began = by_o.any()
         self.taken = is_open & ~self.legal
         self.used = self.legal.copy()
-        self.used[self.legal] = standing(ids[self.legal], by_o)
+        self.used[self.legal] = rows_that_count(ids[self.legal], by_o)
         self.ids = ids[self.used]
         self.places = self.ids, self.entries["cell"][self.used]
 

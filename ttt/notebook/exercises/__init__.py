@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
+from ttt.asking.calls import own_frames
 from ttt.core.picture import DRAW, GREEN, LOSS
 from ttt.notebook.exercises import on_functions, on_players
 from ttt.notebook.exercises.judging import NotTriedError
-from ttt.players.functions import own_frames
 
 _CHECKS = {
     check.__name__.replace("_", " "): check for check in (*on_functions.CHECKS, *on_players.CHECKS)

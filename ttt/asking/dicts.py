@@ -14,8 +14,8 @@ from ttt.core.enumeration import graph_of
 from ttt.core.game import Array, Game, other
 from ttt.core.notation import Marks
 from ttt.core.positions import Positions
-from ttt.players.tables import blank_table, standing
 
+_SWAP = str.maketrans("XO", "OX")
 _KEYS_COMPARED = 200
 """If this many of a dict's last keys are where they were, no key before them has been removed."""
 
@@ -29,9 +29,8 @@ look them up:
     ttt.Player.from_values(values)"""
 
 
-def as_array(values: Mapping[Any, Any], game: Game, marks: Marks | None) -> Array:
-    """(unfinished positions, cells): the values that a dict holds, and NaN where it has none."""
-    table = blank_table(game)
+def fill(table: Array, values: Mapping[Any, Any], game: Game, marks: Marks | None) -> Array:
+    """Write the values that a dict holds into a table of (unfinished positions, cells)."""
     rows: dict[Board, dict[int, Any]] = {}
     for key, given in values.items():
         written, row = _entry(key, given)
@@ -40,10 +39,17 @@ def as_array(values: Mapping[Any, Any], game: Game, marks: Marks | None) -> Arra
             rows.setdefault(board, {}).update(_by_cell(row, game))
     boards = [board for board in rows if not board.is_over]
     ids = graph_of(game).find(Positions.of(boards, game=game))
-    counts = standing(ids, np.array([_beginner(board) == "O" for board in boards], bool))
+    counts = rows_that_count(ids, np.array(list(map(_o_began, boards)), bool))
     given = np.reshape([_row(board, rows[board]) for board in boards], (-1, game.n_cells))
     table[ids[counts]] = given[counts]
     return table
+
+
+def rows_that_count(ids: Array, o_began: Array) -> Array:
+    """The rows that count. Where a position is given for both beginners, X's version does."""
+    by_x = np.zeros(ids.max(initial=0) + 1, bool)
+    by_x[ids[~o_began]] = True
+    return ~(o_began & by_x[ids])
 
 
 class KeyIndex:
@@ -57,9 +63,9 @@ class KeyIndex:
     def row(self, board: Board, default: list[float]) -> list[float]:
         """The values that the dict now holds for a board's position, or else the default."""
         self._catch_up()
-        by_x, by_o = _both_beginners(board)
+        by_x = as_if_x_began(board)
         found: dict[int, Any] = {}
-        for key in self._keys_of.get(by_x) or self._keys_of.get(by_o, []):
+        for key in self._keys_of.get(by_x) or self._keys_of.get(_swapped(by_x), []):
             if key in self.values:
                 found |= _by_cell(_entry(key, self.values[key])[1], self.game)
         return _row(board, dict(enumerate(default)) | found)
@@ -122,14 +128,14 @@ def _row(board: Board, values: dict[int, Any], missing: float = math.nan) -> lis
     return row
 
 
-def _beginner(board: Board) -> str:
-    """The mark that made the first move."""
-    lead = str(board).count("X") - str(board).count("O")
-    return {1: "X", 0: board.to_move, -1: "O"}[lead]
+def as_if_x_began(board: Board) -> Board:
+    """The same position, with the marks swapped if O made the first move."""
+    return _swapped(board) if _o_began(board) else board
 
 
-def _both_beginners(board: Board) -> tuple[Board, Board]:
-    """A board's position as it looks if X began, and if O did."""
-    swapped = str(board).translate(str.maketrans("XO", "OX"))
-    twin = board_of(swapped, other(board.to_move), board.game)
-    return (board, twin) if _beginner(board) == "X" else (twin, board)
+def _o_began(board: Board) -> bool:
+    return str(board).count("X") - str(board).count("O") != (board.to_move == "O")
+
+
+def _swapped(board: Board) -> Board:
+    return board_of(str(board).translate(_SWAP), other(board.to_move), board.game)

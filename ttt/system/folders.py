@@ -1,9 +1,10 @@
-"""The private folder in which a copy of a bot works, so that it shares nothing and harms nothing.
+"""The private folder in which a bot works, so that it shares nothing and harms nothing.
 
 It holds a copy of the bot's own folder, and beside those files the ones of the folder in which
 `ttt` was run. The two folders above are there as links, for paths such as "../data".
 """
 
+import errno
 import os
 import shutil
 import sys
@@ -60,6 +61,11 @@ class Folder:
         """What the bot sees of a real folder."""
         return self.shown[folder] if folder in self.shown else listing(folder)
 
+    def shared(self, own: Sequence[str]) -> list[Path]:
+        """In marking, what it sees of the class's folder, but for the files that it is run with."""
+        names = {Path(word).name for word in own}
+        return [one for seen in self.shown.values() for one in seen if one.name not in names]
+
 
 class Plan:
     """What goes where in a private folder, for the files as they are now."""
@@ -85,7 +91,7 @@ class Plan:
         folders = [self.home, self.work]
         (private / self.work).mkdir(parents=True, exist_ok=True)
         for place, real in self.copied.items():
-            with suppress(OSError):  # What we cannot read, the bot could not have either.
+            with suppress(PermissionError, FileNotFoundError):  # Nor could the bot have read it.
                 if real.is_dir():
                     (private / place).mkdir(exist_ok=True)
                     folders.append(place)
@@ -169,7 +175,7 @@ def _size(path: Path) -> int:
 
 def _link(real: Path, place: Path) -> bool:
     """Make a link if the place is free, and say whether that worked."""
-    with suppress(OSError):
+    try:
         if sys.platform != "win32":
             place.symlink_to(real)
         elif real.is_dir():  # Windows keeps symbolic links for administrators.
@@ -178,5 +184,8 @@ def _link(real: Path, place: Path) -> bool:
             _winapi.CreateJunction(str(real), str(place))
         else:
             place.hardlink_to(real)
-        return True
-    return False
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        return False
+    return True

@@ -4,15 +4,13 @@ One player can be built on another in ways that we cannot see. So whatever sampl
 something on trust, submits that to the `gather_evidence` block that is open, however deep it lies.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
-from ttt.asking.repeats import Sample
-
-TRUST = "Taken on trust"
+_TRUSTED = "Taken on trust: "
 
 
 @dataclass
@@ -24,29 +22,34 @@ class Evidence:
     varied: bool = False
     """Whether any sampled answer changed from call to call."""
     notes: set[str] = field(default_factory=set)
-    """Sentences that belong beside a verdict, such as what was taken on trust."""
+    """Sentences that belong beside a verdict."""
+    assumed: set[str] = field(default_factory=set)
+    """What must be true of some code if it is to play as it answered: "my_bot uses no chance"."""
     unlisted: set[int] = field(default_factory=set)
     """The positions that a table of values was asked about and does not have."""
-    rolled: bool = False
+    drew: bool = False
     """Whether a random generator was seen to be drawn from."""
     remembers: bool = False
     """Whether a move may depend on more than the position, so that no table plays as it does."""
+    unplayed: bool = False
+    """Whether it had to be judged by whole games, and some of those were not played."""
 
     def add(self, more: "Evidence") -> None:
         """Take in other evidence."""
-        self.asked |= more.asked
-        self.varied |= more.varied
-        self.notes |= more.notes
-        self.unlisted |= more.unlisted
-        self.rolled |= more.rolled
-        self.remembers |= more.remembers
+        for name, value in vars(more).items():
+            vars(self)[name] |= value
 
+    def sentences(self) -> list[str]:
+        """Its notes and its assumptions, as a report lists them and a kept player stores them."""
+        return sorted({*self.notes, *(f"{_TRUSTED}{claim}." for claim in self.assumed)})
 
-def evidence_for(answers: Sample[Any], claim: str | None) -> Evidence:
-    """What the answers to one question show. Steady ones are exact, if a claim vouches for them."""
-    if claim and answers.steady:
-        return Evidence(notes={f"{TRUST}: {claim}."})
-    return Evidence({sum(answers.tally.values())}, len(answers.tally) > 1, rolled=answers.rolled)
+    def add_sentences(self, stored: Iterable[str]) -> None:
+        """Take in what `sentences` gave."""
+        for sentence in stored:
+            if sentence.startswith(_TRUSTED):
+                self.assumed.add(sentence.removeprefix(_TRUSTED).removesuffix("."))
+            else:
+                self.notes.add(sentence)
 
 
 _evidence: ContextVar[Evidence] = ContextVar("evidence")
