@@ -13,7 +13,6 @@ from ttt.core.game import (
     as_game,
     common_game,
     given_game,
-    legal_moves,
     line_worth,
     mark_named,
     other,
@@ -52,8 +51,11 @@ class Board:
 
     def __post_init__(self) -> None:
         last, fix = other(self.to_move), partial(object.__setattr__, self)
-        fix("empty_cells", tuple([cell for cell, mark in enumerate(self._text) if mark == "."]))
-        fix("legal_cells", _legal_cells(self.empty_cells, self.game))
+        empty = legal = tuple([cell for cell, mark in enumerate(self._text) if mark == "."])
+        if self.game.gravity:
+            legal = tuple(cell for cell in empty if cell + self.game.cols not in empty)
+        fix("empty_cells", empty)
+        fix("legal_cells", legal)
         favoured = last if line_worth(self.game) > 0 else self.to_move
         fix("winner", favoured if _full_lines(self._text, last, self.game) else None)
         fix("is_over", self.winner is not None or not self.empty_cells)
@@ -216,14 +218,6 @@ def _can_take_back(text: str, last: str, game: Game) -> bool:
             if not _full_lines(before, last, game) and _can_take_back(before, other(last), game):
                 return True
     return not text.strip(".")
-
-
-def _legal_cells(empty: tuple[int, ...], game: Game) -> tuple[int, ...]:
-    if not game.gravity:
-        return empty
-    taken = 2**game.n_cells - 1 - sum(1 << cell for cell in empty)
-    legal = legal_moves(game, taken)
-    return tuple(cell for cell in empty if legal >> cell & 1)
 
 
 def sketch(board: Board, numbers: Sequence[int] = ()) -> str:

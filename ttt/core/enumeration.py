@@ -26,7 +26,7 @@ from itertools import pairwise
 import numpy as np
 
 from ttt.core.board import Board
-from ttt.core.game import SEATS, Array, Game, legal_moves, line_worth, other
+from ttt.core.game import SEATS, Array, Game, line_worth, other
 from ttt.core.positions import Positions
 
 BATCH = 8192
@@ -61,7 +61,7 @@ class Graph:
         on_every_line = np.bitwise_and.reduce(np.where(held, lines, -1), axis=1)
 
         # Tables with a row for each mask of taken cells.
-        self._legal = legal = self._cells_in[legal_moves(game, masks)]
+        self._legal = legal = Positions(game, self._cells_in, np.zeros_like(self._cells_in)).legal
         self._n_legal = legal.sum(axis=1, dtype=np.uint8)
         self._legal_cells_first = np.argsort(~legal, kind="stable").astype(np.int8)
         # An illegal move goes past the largest code. Clipped to that, it finds NOWHERE.

@@ -121,16 +121,6 @@ def given_game(game: GameLike | None) -> Game | None:
     return None if game is None or game == "" else as_game(game)
 
 
-def legal_moves(game: Game, taken: Any) -> Any:
-    """The cells that may be played, given those taken. Both are bit masks, or arrays of them."""
-    every_cell = 2**game.n_cells - 1
-    empty = taken ^ every_cell
-    if not game.gravity:
-        return empty
-    bottom_row = every_cell ^ (every_cell >> game.cols)
-    return empty & (bottom_row | taken >> game.cols)
-
-
 def line_worth(game: Game) -> int:
     """What a line is worth to the side that makes it: +1 for a win, or -1 for a loss."""
     return -1 if game.misere else 1

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ttt.core.board import Board, BoardLike, board_of
-from ttt.core.game import SEATS, Array, Game, GameLike, common_game, given_game, legal_moves
+from ttt.core.game import SEATS, Array, Game, GameLike, common_game, given_game
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,8 +59,9 @@ class Positions:
         """The empty cells that may be played. Without gravity, that is all of them."""
         if not self.game.gravity:
             return self.empty
-        bits = 1 << np.arange(self.game.n_cells)
-        return legal_moves(self.game, ~self.empty @ bits)[:, None] & bits != 0
+        legal = self.empty.copy()
+        legal[:, : -self.game.cols] &= ~self.empty[:, self.game.cols :]  # The cell below is taken.
+        return legal
 
     def highest(self, values: Array, among: Array | None = None) -> Array:
         """For each position, the first cell with the highest value: by default, of the legal."""

@@ -126,10 +126,7 @@ def test_a_dataframe_may_hold_boards_lists_and_a_named_index():
     assert ttt.read_games(games).move.tolist() == [4, 0, 8, 0, 1]
 
 
-@pytest.mark.parametrize(
-    ("name", "kind"),
-    [("m.keras", "Keras"), ("m.H5", "Keras"), ("m.pt", "PyTorch"), ("m.onnx", "ONNX"), ("policy_p1", "pickle")],
-)  # fmt: skip
-def test_a_model_is_named_for_what_it_is(name, kind, write):
-    with pytest.raises(ValueError, match=f"{kind}.*--call"):
-        ttt.player(write(pickle.dumps({}) if kind == "pickle" else b"PK\x03\x04", name))
+@pytest.mark.parametrize("name", ["m.keras", "m.H5", "m.pt", "m.onnx", "policy_p1"])
+def test_a_model_or_a_pickle_is_refused_with_the_way_to_audit_it(name, write):
+    with pytest.raises(ValueError, match=r"model, or a pickle.*--call"):
+        ttt.player(write(b"PK\x03\x04" if "." in name else pickle.dumps({}), name))

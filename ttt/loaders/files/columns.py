@@ -2,20 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
-from typing import TypeAlias
 
 import numpy as np
 
-from ttt.core.game import coordinates
+from ttt.core.game import Array, coordinates
 from ttt.core.notation import Marks, plain
 from ttt.loaders.files import headers
 from ttt.loaders.files.csv_reader import Sheet
 from ttt.loaders.files.headers import MARKS, by_cell, is_board, name_of
 from ttt.loaders.files.readings import BLANKS, NO_MOVE, PAIR, Options
-from ttt.loaders.files.rows import Layout, every_reading, texts
+from ttt.loaders.files.rows import Layout, every_reading, is_marked
 
 _NUMERIC_MARKS = [(1, -1, 0), (1, 0, -1), (1, 2, 0), (1, 0, 2)]
 """(X, O, empty). No file can show which player is called X, so 1 always is."""
@@ -29,10 +28,8 @@ def find_layout(sheet: Sheet, options: Options) -> Layout:
         count = f"{len(sheet.header)} columns, but the rows have {len(sheet.first_rows[0])} fields"
         raise sheet.error(f"the header names {count}. Name each one, or put the board in quotes.")
     # A column called "player" or "turn" may hold names or move numbers instead.
-    turns = [
-        *(t for t in headers.TURN if t in sheet.header),
-        *filter(_TURN_NAME.fullmatch, sheet.header),
-    ]
+    turns = [name for name in headers.TURN if name in sheet.header]
+    turns += filter(_TURN_NAME.fullmatch, sheet.header)
     turns = [t for t in turns if sheet.mostly(sheet.header.index(t), lambda f: plain(f) in MARKS)]
     turn = sheet.column("tomove", *turns)
     move = named_move(sheet, options)
@@ -61,15 +58,19 @@ def number_blocks(sheet: Sheet, layout: Layout) -> list[list[int]]:
         first = _by_cell(sheet, spare)
         return list(filter(None, [first, _by_cell(sheet, [c for c in spare if c not in first])]))
     filled = [c for c in spare if any(sheet.top(c))]
-    numeric = [c for c in filled if re.search(r"\d", "".join(sheet.top(c)))]
     fitting = [columns for columns in (spare, filled) if len(columns) == sheet.game.n_cells]
-    return fitting[:1] if len(numeric) > 2 else []
+    return fitting[:1] if sum(map(sheet.has_digits, spare)) > 2 else []
 
 
 def log_layout(sheet: Sheet, options: Options) -> Layout:
-    """The layout of a file whose boards may be those after the moves."""
+    """The layout of a file whose boards may be those after the moves, with each move a new mark."""
     layout = find_layout(sheet, options)
-    if layout.move and shows_the_move(sheet, options, layout):
+    trials = _trials(sheet, options, layout)
+    taken = max(trials, key=lambda trial: _share(trial, marked=True))
+    if _share(taken, marked=True) < max(_MOST, *(_share(trial, marked=False) for trial in trials)):
+        return layout
+    before = max(_new_marks(trial, later=False) for trial in trials)
+    if "after" in sheet.name(layout.board[0]) or _new_marks(taken, later=True) > before:
         return replace(layout, after=True, turn=None)  # The mark just placed gives the turn.
     return layout
 
@@ -123,23 +124,10 @@ def _unnamed_turn(sheet: Sheet, spare: list[int]) -> int | None:
     return next(iter(lettered), None)
 
 
-_LABELS = (*headers.RESULT, "label", "reward", "score", "value", "level")
-_NOT_MOVES = (
-    *headers.INDEXES,
-    *headers.ORDER,
-    *headers.TURN,
-    *_LABELS,
-    "rows",
-    "cols",
-    "k",
-    "moves",
-    "movesmade",
-)
+_LABELS = (*headers.RESULT, "label", "reward", "score", "value", "level", "moves", "movesmade")
+_NOT_MOVES = (*headers.INDEXES, *headers.ORDER, *headers.TURN, *headers.SIZE, *_LABELS)
 _MOVE_NAME = re.compile(r"best|.*(move|action)(played|made|taken|chosen|index|idx)?")
 _MOST = 0.8
-
-_Trial: TypeAlias = list[tuple[str, int]]
-"""Each row's board and move. A row that cannot be read has no board."""
 
 
 def named_move(sheet: Sheet, options: Options) -> list[int] | None:
@@ -168,7 +156,7 @@ def other_move(sheet: Sheet, options: Options, layout: Layout, spare: list[int])
 
     def is_legal(column: int) -> bool:
         trials = _trials(sheet, options, replace(layout, move=[column]))
-        return any(_share(trial, ".") >= _MOST for trial in trials)
+        return any(_share(trial, marked=False) >= _MOST for trial in trials)
 
     named = [c for c in spare if _MOVE_NAME.fullmatch(sheet.name(c))]
     found = _could_be_moves(sheet, spare)
@@ -202,16 +190,6 @@ def only_move(sheet: Sheet) -> list[int]:
     return found
 
 
-def shows_the_move(sheet: Sheet, options: Options, layout: Layout) -> bool:
-    """Whether this is a log of the boards after the moves: each move is the mark that is new."""
-    trials = list(_trials(sheet, options, layout))
-    taken = max(trials, key=lambda trial: _share(trial, "XO"))
-    if _share(taken, "XO") < max(_MOST, *(_share(trial, ".") for trial in trials)):
-        return False
-    before = max(_new_marks(trial, later=False) for trial in trials)
-    return "after" in sheet.name(layout.board[0]) or _new_marks(taken, later=True) > before
-
-
 def is_counter(texts: list[str]) -> bool:
     """Whether these number the moves of games, upward or downward."""
     if not all(plain(text).isdecimal() and len(text) < 9 for text in texts):
@@ -240,24 +218,22 @@ def _could_be_moves(sheet: Sheet, columns: Iterable[int]) -> list[int]:
     return [c for c in free if sheet.name(c) in headers.ADVICE or is_cell_like(sheet, c)]
 
 
-def _trials(sheet: Sheet, options: Options, layout: Layout) -> Iterator[_Trial]:
-    """The first rows that have a move, or cannot be read, under each convention."""
-    for reading in every_reading(sheet, replace(layout, turn=None), options, on_trial=True):
-        rows = reading.records[reading.records["cell"] != NO_MOVE]
-        boards = np.where(rows["turn"] == b"", "", texts(rows["board"], sheet.game))
-        yield list(zip(boards.tolist(), rows["cell"].tolist(), strict=True))
+def _trials(sheet: Sheet, options: Options, layout: Layout) -> list[Array]:
+    """Under each convention, the entries of the first rows that have a move or cannot be read."""
+    readings = every_reading(sheet, replace(layout, turn=None), options, on_trial=True)
+    return [reading.records[reading.records["cell"] != NO_MOVE] for reading in readings]
 
 
-def _share(trial: _Trial, marks: str) -> float:
-    """The share of the moves that are on cells with these marks."""
-    return sum(text[cell] in marks for text, cell in trial if text) / max(1, len(trial))
+def _share(trial: Array, marked: bool) -> float:
+    """The share of the moves that are on marked cells, or on empty ones."""
+    fitting = (trial["turn"] != b"") & (is_marked(trial["board"], trial["cell"]) == marked)
+    return int(fitting.sum()) / max(1, len(trial))
 
 
-def _new_marks(trial: _Trial, later: bool) -> int:
+def _new_marks(trial: Array, later: bool) -> int:
     """How often neighbouring boards differ by the later one's move, or by the earlier one's."""
-    count = 0
-    for two in pairwise(row for row in trial if row[0]):
-        (before, first), (after, second) = sorted(two, key=lambda row: -row[0].count("."))
-        follows = all(old in (".", new) for old, new in zip(before, after, strict=True))
-        count += follows and before[cell := second if later else first] != after[cell]
-    return count
+    rows = trial[trial["turn"] != b""]
+    in_order = rows["board"][:-1] < rows["board"][1:]
+    before, after = np.where(in_order, [rows[:-1], rows[1:]], [rows[1:], rows[:-1]])
+    is_new = is_marked(after["board"] ^ before["board"], (after if later else before)["cell"])
+    return int((is_new & (before["board"] & ~after["board"] == 0)).sum())

@@ -30,14 +30,8 @@ Input: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 
 MAX_BYTES = 64 * 2**20
 _MAX_COLUMNS = 2**14
-_MAX_LINE = 2**20
 
-_MODELS = {
-    "a Keras model": (".h5", ".hdf5", ".keras"),
-    "a PyTorch model": (".pt", ".pth", ".ckpt", ".safetensors"),
-    "an ONNX model": (".onnx",),
-    "a pickle": (".pkl", ".pickle", ".joblib"),
-}
+_MODELS = re.compile(r"(?i)\.(h5|hdf5|keras|pt|pth|ckpt|safetensors|onnx|pkl|pickle|joblib)")
 _PICKLE = re.compile(rb"\x80[\x02-\x05]")
 
 JSON = re.compile(r"""\s*(\{\s*["'}]|\[\s*\{)""")
@@ -100,6 +94,9 @@ class Sheet:
     def top(self, column: int) -> list[str]:
         """A column's fields in the first rows."""
         return [row[column] if column < len(row) else "" for row in self.first_rows]
+
+    def has_digits(self, column: int) -> bool:
+        return bool(re.search(r"\d", "".join(self.top(column))))
 
     def mostly(self, column: int, test: Callable[[str], object]) -> bool:
         """Whether most of those fields pass a test."""
@@ -197,13 +194,12 @@ def read_text(source: Input) -> str:
             raw = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise ValueError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    for kind, suffixes in _MODELS.items():
-        if path.suffix.lower() in suffixes or (kind == "a pickle" and _PICKLE.match(raw)):
-            raise ValueError(
-                f"{path} is {kind}, which ttt does not load. Write a Python file that loads it "
-                "and defines move(board), and audit that: "
-                'ttt audit bot.py --call "move(board)" --board array'
-            )
+    if _MODELS.fullmatch(path.suffix) or _PICKLE.match(raw):
+        raise ValueError(
+            f"{path} is a Keras, PyTorch or ONNX model, or a pickle, which ttt does not load. "
+            "Write a Python file that loads it and defines move(board), and audit that: "
+            'ttt audit bot.py --call "move(board)" --board array'
+        )
     if len(raw) > MAX_BYTES:
         raise ValueError(f"{path} is past the limit of {MAX_BYTES // 2**20} MB. Split it up.")
     if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -216,12 +212,8 @@ def read_text(source: Input) -> str:
     return text.rstrip("\x1a").replace("\N{NO-BREAK SPACE}", " ")
 
 
-def _lines(raw: bytes) -> Iterator[str]:
-    return io.TextIOWrapper(io.BytesIO(raw), "utf-8")
-
-
 def _split(raw: bytes, delimiter: str, strict: bool = True) -> Any:
-    lines = _lines(raw)
+    lines: Iterator[str] = io.TextIOWrapper(io.BytesIO(raw), "utf-8")
     if delimiter == " ":
         lines = (" ".join(line.strip(",;\n").split()) for line in lines)
     return csv.reader(lines, delimiter=delimiter, strict=strict)
@@ -231,8 +223,6 @@ def _survey(path: Path, raw: bytes, delimiter: str) -> tuple[bytearray, Array, i
     """Which rows are neither blank nor comments, their lines, and the number of comments."""
     kept, lines, comments, line = bytearray(), array("i"), 0, 1
     try:
-        if max(map(len, _lines(raw)), default=0) > _MAX_LINE:
-            raise csv.Error(f"a line has more than {_MAX_LINE:,} characters")
         for fields in (reader := _split(raw, delimiter)):
             if len(fields) > _MAX_COLUMNS:
                 raise csv.Error(f"a row has more than {_MAX_COLUMNS:,} fields")

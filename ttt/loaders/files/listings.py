@@ -113,7 +113,7 @@ def _number_column(sheet: Sheet, layout: Layout, values: bool | None) -> list[in
         return [named]
     spare = [c for c in spare_columns(sheet, layout) if sheet.name(c) not in INDEXES + SIZE]
     spare = [c for c in spare if sheet.name(c) or not sheet.header]
-    spare = [c for c in spare if c == valued or re.search(r"\d", "".join(sheet.top(c)))]
+    spare = [c for c in spare if c == valued or sheet.has_digits(c)]
     if values is None and spare:
         # A column that is the same for all of a board's moves cannot choose one, so it is ignored.
         varying = _varying(sheet, layout, [*layout.move, *spare])

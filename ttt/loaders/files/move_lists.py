@@ -127,7 +127,7 @@ def _in_whole_rows(sheet: Sheet) -> Lists:
     """The games of a file in which each whole row is one list of moves."""
     rows = [[text for text in map(plain, row) if text] for row in sheet.first_rows]
     pairs = any(_PAIRS.fullmatch(",".join(row)) for row in rows)
-    held = [c for c in range(sheet.width) if re.search(r"\d", "".join(sheet.top(c)))]
+    held = [c for c in range(sheet.width) if sheet.has_digits(c)]
 
     def words(row: Sequence[str]) -> list[str]:
         if sheet.header or pairs:

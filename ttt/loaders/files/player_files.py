@@ -1,7 +1,6 @@
 """A player from a file: a table of moves, of their chances, or of their values."""
 
 import re
-from itertools import islice
 
 import numpy as np
 
@@ -48,11 +47,11 @@ def read_player(
     else:
         values = moves.are_values() if values is None else values
         table = moves.as_values() if values else moves.as_weights()
-        if blanks := moves.count_blanks():
+        if blanks := (moves.written[moves.used] == "").sum():  # That is how pandas saves NaN.
             said["blank numbers, which count as 0"] = f"{blanks:,}"
         if moves.o_began and not reading.records["turn_known"].all():
             said["to move on even counts"] = "X, unless to_move= says otherwise"
-    if left_out := int(moves.legal.sum() - moves.used.sum()):
+    if left_out := int(moves.legal.sum()) - len(moves.used):
         said["moves left out"] = f"{left_out:,}, from games that O began, where X's are also given"
     if listing.column is not None:
         said["values" if values else "chances"] = said.pop("numbers", "its numbers")
@@ -83,22 +82,17 @@ class _Moves:
         self.legal = self.moved & is_open & self.at.legal[ids * is_open, self.entries["cell"]]
         if not self.legal.any():
             raise sheet.error("a player needs moves, and no row has one that can be made.")
-        if is_learner and not any(text for [text] in sheet.fields(listing.column)):
+        self.written = sheet.texts(listing.column)
+        if is_learner and not self.written.any():
             raise sheet.error("every number is blank.")
         self.numbers = _numbers(sheet, listing.column, 0 if is_learner else np.nan)
         self.numbers[~self.moved] = 0
         by_o = o_began(self.entries[self.legal])
         self.o_began = by_o.any()
         self.taken = is_open & ~self.legal
-        self.used = self.legal.copy()
-        self.used[self.legal] = rows_that_count(ids[self.legal], by_o)
+        self.used = np.flatnonzero(self.legal)[rows_that_count(ids[self.legal], by_o)]
         self.ids = ids[self.used]
         self.places = self.ids, self.entries["cell"][self.used]
-
-    def count_blanks(self) -> int:
-        """The moves that have no number. That is how pandas saves NaN."""
-        written = self.listing.sheet.fields(self.listing.column)
-        return int(np.fromiter((not text.strip() for [text] in written), bool)[self.used].sum())
 
     def are_values(self) -> bool:
         """Whether the file shows that its numbers are values, or chances. If neither, ask."""
@@ -127,7 +121,7 @@ class _Moves:
         self._refuse(self.legal & np.isnan(self.numbers), "{text!r}, on {board}, is not a number.")
         table = blank_table(self.game)
         table[self.places] = given = self.numbers[self.used]
-        self._refuse(self._rows(table[self.places] != given), "a move on {board} has two values.")
+        self._refuse(self.used[table[self.places] != given], "a move on {board} has two values.")
         return partly_known(table, self.game)
 
     def as_weights(self) -> Table:
@@ -150,7 +144,7 @@ class _Moves:
         if (bad := off[self.ids]).any():
             total = f"{totals[self.ids[bad.argmax()]]:.6g}"
             fault = f"the probabilities on {{board}} add up to {total}. Make them add up to 1."
-            self._refuse(self._rows(bad), fault)
+            self._refuse(self.used[bad], fault)
         # Closer to 1 than this, dividing would only change the last digit.
         return table / np.where((abs(totals - 1) > 1e-12) & (totals > 0), totals, 1)[:, None]
 
@@ -164,17 +158,11 @@ class _Moves:
         np.add.at(table, self.places, self.numbers[self.used].clip(max=1e300))
         return table
 
-    def _rows(self, among_used: Array) -> Array:
-        rows = np.zeros(len(self.used), bool)
-        rows[self.used] = among_used
-        return rows
-
     def _refuse(self, rows: Array, fault: str) -> None:
-        if rows.any():
-            sheet, row = self.listing.sheet, int(rows.argmax())
-            [text] = next(islice(sheet.fields(self.listing.column), row, None))
+        for row in np.arange(len(self.entries))[rows][:1]:
             [board] = texts(self.entries["board"][[row]], self.game)
-            raise sheet.error(fault.format(text=text[:30], board=board), sheet.lines[row])
+            fault = fault.format(text=self.written[row][:30], board=board)
+            raise self.listing.sheet.error(fault, self.listing.sheet.lines[row])
 
 
 def _adds_up(table: Array) -> Array:

@@ -24,6 +24,11 @@ def mark_bits(cells: Array, by_o: Array) -> Array:
     return (cells != NO_MOVE).astype(np.uint32) << places.view(np.uint8)
 
 
+def is_marked(boards: Array, cells: Array) -> Array:
+    """Whether each packed board has a mark in its cell."""
+    return (boards | boards >> MAX_CELLS) >> cells & 1 == 1
+
+
 def _masks(boards: Array) -> tuple[Array, Array]:
     return boards.astype(np.uint16), (boards >> MAX_CELLS).astype(np.uint16)
 
