@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -c constraints.txt
 AS_ROOT := $(if $(filter 0,$(shell id -u)),--allow-root)
 
-.PHONY: study lab test lowest windows lint bench data
+.PHONY: study lab test lowest windows lint bench data pages
 
 study: .venv/.study  # Options go in ARGS: make study ARGS="03 --seed 1"
 	$(BIN)/ttt study $(ARGS)
@@ -44,6 +44,9 @@ data: .venv/.study  # Refreshes the tracked results. An interrupted run resumes.
 	$(BIN)/ttt study 13 --thorough --out reports  # It reads those.
 	cp reports/data/price_seeds.csv data/
 	cp reports/data/against_random.svg docs/
+
+pages: .venv/.study  # Refreshes docs/study.
+	$(BIN)/python scripts/ship_pages.py
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "ttt needs Python 3.11 or later: make PYTHON=python3.12")'

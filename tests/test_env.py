@@ -138,7 +138,8 @@ def test_an_answer_that_could_be_illegal_is_never_mended(answer, says):
 
 def test_the_research_pages_scripts_run(capsys):
     page = (ROOT / "docs/research.md").read_text("utf-8")
-    _needs_pytorch, *scripts = re.findall(r"(?s)```python\n(.*?)```", page)
+    after_the_recipes = page.partition("## Train an agent")[2]
+    _needs_pytorch, *scripts = re.findall(r"(?s)```python\n(.*?)```", after_the_recipes)
     for script in scripts:
         exec(script, {})
     *curve, classes = capsys.readouterr().out.splitlines()

@@ -1,11 +1,14 @@
 """Each notebook is handed out, and run once in a kernel as a restless student would run it.
 
-That student runs every cell twice, goes back to the folded ones, and then tries the exercises.
+That student runs the cells in order, runs them all again in a shuffled order, goes back to the folded
+ones, and then tries the exercises.
 """
 
 import ast
+import random
 import re
 import symtable
+from collections import Counter
 
 import cells
 import nbformat
@@ -19,6 +22,7 @@ SMALLER = {"03": {"epochs": 3}, "05": {"sampled_games": 100}}
 SOLUTION = re.compile(
     r'(?s)<details class="solution"><summary>Solution</summary>\n\n(.*\.)\n\n```python\n(.*)```\n\n</details>'
 )
+DEFINITIONS = ast.FunctionDef | ast.ClassDef
 CHECK = re.compile(r'(ttt\.check\("(.*?)", (\w+).*)')
 
 
@@ -32,10 +36,11 @@ def step(source, **about):
 
 
 def restlessly(code):
-    """Every cell twice, and then the folded ones once more."""
-    twice = [index for index in range(len(code)) for _ in range(2)]
-    folded = [index for index, cell in enumerate(code) if is_folded(cell)]
-    return [step(code[index].source, cell=index) for index in twice + folded]
+    """Every cell in order, then shuffled, and then the folded ones once more."""
+    in_order = range(len(code))
+    shuffled = random.Random(0).sample(in_order, len(code))
+    folded = [index for index in in_order if is_folded(code[index])]
+    return [step(code[index].source, cell=index) for index in (*in_order, *shuffled, *folded)]
 
 
 def exercises(number):
@@ -119,6 +124,24 @@ def test_no_folded_cell_overwrites_a_name_that_the_open_ones_share(number):
     assert shared and not overwritten
 
 
+def filled_in(cell):
+    """The tables and dicts that it writes into at the top level, and leaves to other cells to make."""
+    statements = [s for s in ast.parse(python_of(cell)).body if not isinstance(s, DEFINITIONS)]
+    nodes = [node for statement in statements for node in ast.walk(statement)]
+    stores = [n for n in nodes if isinstance(n, ast.Subscript) and isinstance(n.ctx, ast.Store)]
+    return {re.match(r"\w+", ast.unparse(node))[0] for node in stores} - assigned(cell)
+
+
+@pytest.mark.parametrize("number", cells.NUMBERS)
+def test_what_cells_share_is_made_by_one_cell_alone(number):
+    """One shuffle tries few of the orders. Under this rule, no order can undo a later cell's work."""
+    code = [c for c in cells.read(number).cells if c.cell_type == "code" and not is_folded(c)]
+    every = [cell for cell in cells.read(number).cells if cell.cell_type == "code"]
+    makers = Counter(name for cell in code for name in assigned(cell) | filled_in(cell))
+    shared = set().union(*map(borrowed, every))
+    assert not {name for name in shared if makers[name] > 1}
+
+
 @pytest.mark.parametrize("number", cells.NUMBERS)
 def test_each_attempt_at_an_exercise_gets_the_verdict_and_hint_that_fit(number, steps):
     tried = [cell for cell in steps if "state" in cell.metadata.get("test", {})]
@@ -145,3 +168,5 @@ def test_a_handout_gives_no_solution_away(number, tmp_path):
     for starter, sentence, code in exercises(number):
         assert starter.source in handed_out and len(sentence.split()) > 5
         assert sentence not in handed_out and code not in handed_out
+    if number == "02":  # Its conclusion rests on the first exercise's solution.
+        assert "rules.stop_fork, rules.centre" not in handed_out

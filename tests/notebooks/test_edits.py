@@ -9,6 +9,8 @@ import pytest
 from jupyter_client.manager import start_new_kernel
 
 import ttt
+from ttt import genetic
+from ttt.commands.steps import parse_parameters, select
 
 
 def edited(number, *changes):
@@ -45,9 +47,11 @@ def test_changed_levels_give_new_results(tmp_path):
 def test_a_changed_loop_and_fitness_reach_the_tournament_with_true_records(tmp_path):
     options = {"folder": tmp_path, "out": str(tmp_path)}
     network = edited("03", ("if not wrong.any():", "if epoch == 3:"), ('"neural"', '"hasty"'))
+    [making] = [cell for cell in network.cells if "hidden_layer_sizes" in cell.source]
+    making.source = making.source.replace("layers.tolist()", "[48]")
     run_again(network, "hidden, seed = (4, 2), 7", skipping="trained = train_player")
     done = cells.execute(network, **options)
-    assert "64 hidden units ran out of budget: after 3 epochs" in cells.answer(done)
+    assert "48 hidden units ran out of budget: after 3 epochs" in cells.answer(done)
     assert "Training did not finish" in page(done) and "last hundred" not in page(done)
 
     evolution = edited("04", ("return safe, wins_now(one)", "return -safe"))
@@ -55,10 +59,11 @@ def test_a_changed_loop_and_fitness_reach_the_tournament_with_true_records(tmp_p
     training.source = f"seed = 5\n{training.source}"  # Without running the set-up again.
     done = cells.execute(evolution, mutation=0.05, **options)
     assert "genetic is beatable" in cells.answer(done) and "text describes ours" in page(done)
+    assert "lets a forced win go in" in page(done) and "lets no forced win" not in page(done)
 
     said = page(cells.execute(cells.read("05"), guests="td", **options))
     assert re.search(r"`genetic`: .* with seed 5.*mutation = 0.05", said)
-    assert re.search(r"`hasty`: .* with seed 0.*hidden = 64", said)
+    assert re.search(r"`hasty`: .* with seed 0.*hidden = 48", said)
     table = pd.read_csv(tmp_path / "data/tournament.csv").set_index(["x", "o"])
     assert len(table) == 12**2 and table.loss["td", "random"] == 0
     for name in ("hasty", "genetic"):
@@ -66,17 +71,38 @@ def test_a_changed_loop_and_fitness_reach_the_tournament_with_true_records(tmp_p
         assert tuple(table.loc[name, "random"]) == pytest.approx(kept) and kept.loss > 0
 
 
+def test_an_illegal_move_ranks_below_a_negative_fitness():
+    notebook = ttt.methods("genetic")
+    toolbox = notebook.make_toolbox(lambda one: -one.move, notebook.cannot_lose, 0.2)
+    board = ttt.Board.parse("XOXOO..X.")
+    codes = [[0, 0, 0, 0], [1, 0, 0, 0], [0, 1, 0, 1]]
+    scored = notebook.score(toolbox, [genetic.Individual(bits, board, {}) for bits in codes])
+    assert [one.move for one in toolbox.select(scored)] == [5, 8, 0]
+
+
+def test_layers_may_be_given_as_papermill_gives_them():
+    network = ttt.methods("neural").new_network("(32,16)", seed=0)
+    assert network.hidden_layer_sizes == [32, 16]
+    assert parse_parameters({"hidden": "(32,16)"}, select(["03"])) == {"hidden": (32, 16)}
+    with pytest.raises(ValueError, match="whole number"):
+        parse_parameters({"hidden": "(32,'a')"}, select(["03"]))
+
+
 def test_a_changed_learner_is_said_to_be_the_readers(tmp_path):
     notebook = edited("11", ("promise[cell] = (at_most, doubt,", "promise[cell] = (at_most, 0,"))
-    [last] = [i for i, cell in enumerate(notebook.cells) if "You have changed" in cell.source]
-    notebook.cells = [
+    # The last cells are run as after an interrupt: `thorough` is set, and its sweep never ran.
+    wanted = ("kept", "many = ", "summary = ")
+    *before, conclusion = [
         cell
-        for cell in notebook.cells[: last + 1]
-        if cells.tags(cell) & {"parameters", "setup", "recipe"} or "kept" in cell.source
+        for cell in notebook.cells
+        if cells.tags(cell) & {"parameters", "setup", "recipe"}
+        or (cell.cell_type == "code" and any(part in cell.source for part in wanted))
     ]
-    assert "You have changed `explorer`." in page(
-        cells.execute(notebook, tmp_path, out=str(tmp_path))
-    )
+    notebook.cells = [*before, nbformat.v4.new_code_cell("run = ttt.Run(out=out, thorough=True)"), conclusion]  # fmt: skip
+    done = cells.execute(notebook, tmp_path, out=str(tmp_path))
+    assert "You have changed `explorer`." in page(done)
+    assert cells.answer(done).startswith("On one seed, your `explorer`")
+    assert "100 shipped seeds" in cells.answer(done)
 
 
 @pytest.fixture(scope="module")

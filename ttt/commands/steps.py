@@ -3,6 +3,7 @@
 import ast
 import json
 import math
+import operator
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -120,10 +121,12 @@ def _converted(name: str, text: str, default: Any) -> Any:
     try:
         if kind is bool:
             return _TRUTH[text.lower()]
+        if kind is int and text.lstrip().startswith(("(", "[")):  # Several, as for hidden layers.
+            return tuple(map(operator.index, ast.literal_eval(text)))
         value = kind(text) if kind in (int, float) else ast.literal_eval(text)
         if isinstance(value, kind) and (kind is not float or math.isfinite(value)):
             return value
-    except (KeyError, ValueError, SyntaxError):
+    except (KeyError, TypeError, ValueError, SyntaxError):
         pass
     wanted = {bool: "true or false", int: "a whole number", float: "a number"}
     raise ValueError(f"{name} must be {wanted.get(kind, f'like {default!r}')}; got {text!r}.")

@@ -15,10 +15,11 @@ from ttt.show.figures import (
     say,
     table,
 )
+from ttt.show.formats import counted
 from ttt.show.sheets import sheet
 
 __all__ = [
-    "AMBER", "DRAW", "GREEN", "INK", "LOSS", "PINK", "WIN", "answer", "board", "figure",
+    "AMBER", "DRAW", "GREEN", "INK", "LOSS", "PINK", "WIN", "answer", "board", "counted", "figure",
     "heat_maps", "literal", "mistake", "moves", "play", "record", "row", "say", "sheet",
     "table", "tint",
 ]  # fmt: skip

@@ -23,6 +23,12 @@ def number(value: float, spec: str) -> str:
     return format(0 * abs(value), spec) if re.fullmatch(r"\s*-[0.,]+%?", text) else text
 
 
+def counted(count: float, noun: str) -> str:
+    """A number with its noun, to put in a sentence: "1 game", "2,000 games"."""
+    digits = f"{count:,.0f}"
+    return f"{digits} {noun}" if digits == "1" else f"{digits} {noun}s"
+
+
 def table_cell(value: Any, column: Any = None, formats: str | Mapping[Any, str] = "") -> str:
     """As HTML. `formats` is for all fractions, or for the numbers of each column."""
     if hasattr(value, "item"):

@@ -9,7 +9,8 @@ import sys
 import nbformat
 import pandas as pd
 import pytest
-from conftest import ROOT, snapshot, ttt_run, words
+from conftest import ROOT, snapshot, ttt_run, words, write_notebook
+from nbconvert import MarkdownExporter
 
 import ttt
 from ttt.loaders.lookup import NAMES as PLAYERS
@@ -32,7 +33,21 @@ def test_every_notebook_runs_cleanly(reports, name):
     cells = [c for c in nbformat.read(reports / f"{name}.ipynb", 4).cells if c.cell_type == "code"]
     assert all(cell.execution_count for cell in cells)
     assert not [out for cell in cells for out in cell.outputs if out.get("name") == "stderr"]
+    for forms in (out.data for cell in cells for out in cell.outputs if "data" in out):
+        assert "object>" not in forms["text/plain"]
+        assert ("image/png" in forms) == ('alt="Chart. ' in forms.get("text/html", ""))
     assert f"ttt study {name} --seed 1 --quick" in words(reports / f"{name}.html")
+
+
+def test_nbconvert_extracts_each_chart(reports):
+    _, resources = MarkdownExporter().from_filename(reports / "05_tournament.ipynb")
+    assert [image[:4] for image in resources["outputs"].values()] == [b"\x89PNG"] * 3
+
+
+def test_a_page_owns_up_to_a_player_that_was_kept_after_it(copy, tmp_path):
+    keeper = write_notebook(tmp_path / "late.ipynb", "import ttt; ttt.Run(out=out).keep('expert', name='late')")  # fmt: skip
+    assert ttt_run("study", keeper, "--out", copy).returncode == 0
+    assert "made before late was last kept" in words(copy / "05_tournament.html")
 
 
 def test_the_tournament_uses_the_learners_of_its_own_run(reports):
@@ -68,7 +83,7 @@ def test_running_one_notebook_again_keeps_the_rest_and_owns_up(copy):
     assert ttt_run("study", "genetic", "--seed", 2, "--out", copy).returncode == 0
     assert snapshot(copy).keys() == before.keys() and (copy / "notes.txt").read_text() == "mine"
     assert "more than one run" in words(copy / "index.html")
-    assert "made without the champion and genetic" in words(copy / "05_tournament.html")
+    assert "made before champion and genetic were" in words(copy / "05_tournament.html")
 
 
 def test_learners_that_run_out_of_budget_are_not_called_unbeatable(tmp_path):
