@@ -1,10 +1,13 @@
 # Each target sets up what it needs in .venv, given only Python 3.11+ and make.
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -c constraints.txt
+# Compiling z3 takes a long time, so take the newest version that has a wheel for this machine.
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode \
+	--only-binary z3-solver -c constraints.txt
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses logical --dist worksteal
 AS_ROOT := $(if $(filter 0,$(shell id -u)),--allow-root)
 
-.PHONY: study lab test lowest windows lint bench data pages
+.PHONY: study lab test test-all lowest windows lint bench data pages
 
 study: .venv/.study  # Options go in ARGS: make study ARGS="03 --seed 1"
 	$(BIN)/ttt study $(ARGS)
@@ -12,10 +15,13 @@ study: .venv/.study  # Options go in ARGS: make study ARGS="03 --seed 1"
 lab: .venv/.lab
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter lab notebooks $(AS_ROOT) $(ARGS)
 
-test: .venv/.test .venv/.dask .venv/.gym .venv/.lab
-	@$(MAKE) --silent .venv/.peers || echo "OpenSpiel is not available here; its tests will be skipped."
+test: .venv/.test .venv/.gym  # The quick tests, and notebooks 1 to 5.
 	@$(BIN)/python -m compileall -q ttt  # The tests start hundreds of processes that import it.
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses logical --dist worksteal $(ARGS)
+	$(PYTEST) -m "not slow" $(ARGS)
+
+test-all: test .venv/.dask .venv/.lab  # Those, and then the rest.
+	@$(MAKE) --silent .venv/.peers || echo "OpenSpiel is not available here; its tests will be skipped."
+	$(PYTEST) -m slow $(ARGS)
 
 lowest: | $(BIN)/uv  # One notebook, at the lowest versions that pyproject.toml allows.
 	rm -rf .venv/lowest

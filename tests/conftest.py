@@ -32,6 +32,16 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+SLOW_FIXTURES = {"reports", "chromium", "firefox", "kernel"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker("slow")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

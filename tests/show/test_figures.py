@@ -27,7 +27,6 @@ def test_numbers_read_as_a_person_would_write_them(value, spec, text):
     assert number(value, spec) == text
 
 
-@pytest.mark.slow
 def test_a_table_keeps_text_as_text_and_boards_in_line(new_page, monkeypatch):
     shown, long = [], "<b>" + "word " * 30 + "</b>"
     monkeypatch.setattr("IPython.display.display", lambda output, **_: shown.append(output.forms))

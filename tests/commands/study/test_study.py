@@ -28,6 +28,13 @@ def copy(reports, tmp_path):
     return shutil.copytree(reports, tmp_path / "reports")
 
 
+def test_the_course_runs(tmp_path):
+    done = ttt_run("study", 1, 2, 3, 4, 5, "--quick", "--jobs", 2, "--out", tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert "5 of the 10 players in this tournament are proved" in words(tmp_path / "index.html")
+    assert words(tmp_path / "05_tournament.html").count("from the output folder") == 3
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_every_notebook_runs_cleanly(reports, name):
     cells = [c for c in nbformat.read(reports / f"{name}.ipynb", 4).cells if c.cell_type == "code"]
