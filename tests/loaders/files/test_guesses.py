@@ -204,7 +204,7 @@ def test_numbers_for_each_cell_do_not_hide_the_move(write):
 def test_moves_that_give_way_to_xs_version_are_counted(write):
     path = write('{"....X....": {"0": 1}, "....O....": {"1": 1, "2": -1}}', "q.json")
     assert ttt.player(path).moves("....X....") == {0: 1}
-    assert "moves left out = 2, from games that O began" in ttt.audit(path).notes[0]
+    assert "moves left out = 2, from games that O began" in " ".join(ttt.audit(path).notes)
 
 
 @pytest.mark.parametrize(

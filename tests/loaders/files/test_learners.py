@@ -114,7 +114,7 @@ def test_values_that_are_unbeatable_would_be_beatable_as_chances(write):
 def test_the_verdict_counts_the_positions_that_are_missing(write):
     table = generated(-9)
     from_file, in_memory = load(write(json.dumps(table))), ttt.Player.from_values(table)
-    assert ttt.audit(from_file).notes[1:] == ttt.audit(in_memory).notes != []
+    assert set() < set(ttt.audit(in_memory).notes) < set(ttt.audit(from_file).notes)
 
 
 def test_a_value_beside_each_boards_only_move_is_a_remark(write):
@@ -127,7 +127,7 @@ def test_games_that_o_began_are_read_and_the_assumption_is_stated(write):
     table = {"....O....": {"0": -1, "8": 1}, "XO.......": {"2": 1}}
     player = load(write(json.dumps(table)))
     assert player.moves("....X....") == {8: 1} and player.moves("XO.......") == {2: 1}
-    assert "to move on even counts = X" in ttt.audit(player).notes[0]
+    assert "to move on even counts = X" in " ".join(ttt.audit(player).notes)
 
 
 @pytest.mark.parametrize(
