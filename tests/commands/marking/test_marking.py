@@ -19,6 +19,7 @@ ODD = "=&lt;#é.py" if sys.platform == "win32" else "=<img src=x>#é.py"
 TINY = [*FLAT, "--samples", 1, "--side", "X", "--game", "1,2,2"]
 
 
+@pytest.mark.slow
 def test_a_class(tmp_path):
     work = put(tmp_path / "class", {
         "sound.py": brain() + SOUND,

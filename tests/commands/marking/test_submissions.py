@@ -160,3 +160,14 @@ def test_a_class_of_one_keeps_the_students_name(files, student, tmp_path):
     marks = rows(tmp_path / "out")
     assert [name for name in marks if marks[name]["verdict"] != "no code"] == [student]
     assert not marks[student]["error"]
+
+
+@pytest.mark.parametrize("zipped_folder", ["", "project/"])
+def test_a_zipped_package_imports_itself(zipped_folder, tmp_path):
+    files = {"src/ai/bot.py": "from src.game import rules\n" + FIRST_EMPTY, "src/game/rules.py": ""}
+    files |= {"main.py": ""} if zipped_folder else {}
+    (tmp_path / "class").mkdir()
+    content = zipped({zipped_folder + name: text for name, text in files.items()})
+    (tmp_path / "class/ann.zip").write_bytes(content)
+    assert mark(tmp_path / "class", tmp_path / "out", *TINY) == 0
+    assert not rows(tmp_path / "out")["ann.zip"]["error"]

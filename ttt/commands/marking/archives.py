@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 from zipfile import BadZipFile, ZipFile
 
-from ttt.commands.marking.main_file import contents, has_code
+from ttt.commands.marking.main_file import PYTHON, contents, files_in, has_code
 from ttt.system.folders import MADE_BY_TOOLS
 from ttt.system.writing import is_systems_fault
 
@@ -33,10 +33,12 @@ def unpacked_class(file: Path, scratch: Path) -> Path:
 
 
 def unpacked_work(file: Path, scratch: Path) -> Path:
-    """A student's files, without the folder that was zipped to make them one."""
+    """A student's files, without the folder that was zipped, unless they import that by name."""
     match contents(folder := _unpack(file, scratch)):
         case [lone] if len(contents(lone)) > 1:
-            return lone
+            imports = re.compile(rf"\b(from|import) {re.escape(lone.name)}\.")
+            code = (file.read_text("latin-1") for file in files_in(lone) if file.suffix in PYTHON)
+            return folder if any(map(imports.search, code)) else lone
     return folder
 
 
