@@ -26,7 +26,7 @@ def unpacked_class(file: Path, scratch: Path) -> Path:
     folder = _unpack(file, scratch)
     match contents(folder):
         case [lone] if not _A_STUDENTS.search(lone.name):
-            work = [entry for entry in contents(lone) if has_code(entry)]
+            work = [entry for entry in contents(lone) if has_code(entry)] or contents(lone)
             named = [one for one in work if _A_STUDENTS.search(one.name) or lone.name == file.stem]
             return lone if len(work) > 1 or any(one.is_dir() for one in named) else folder
     return folder

@@ -118,9 +118,7 @@ def _details(entries: Array, about: pd.DataFrame, game: Game) -> dict[str, Any]:
     worth[o_moves != each_move(o_ended)] *= -1  # From the side of each move's maker.
     result = each_move(ends >= graph.n_unfinished).view(np.int8) + (worth != 0) + (worth < 0)
 
-    x, o = (
-        about.pop(seat).to_numpy() if seat in about else np.array([""], object) for seat in "xo"
-    )
+    x, o = (np.asarray(about.get(seat, [""]), object) for seat in "xo")
     names = pd.Index(pd.unique(np.concatenate([x, o])), dtype=str)
     x, o = (each_move(pd.Categorical(seat, names).codes) for seat in (x, o))
     yes = about["helped"].str.lower().isin(["yes", "true", "1"]) if "helped" in about else False

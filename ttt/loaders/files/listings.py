@@ -14,16 +14,7 @@ import numpy as np
 from ttt.core.enumeration import require_small
 from ttt.core.game import STANDARD, Game, coordinates
 from ttt.loaders.files.columns import find_layout, number_blocks, spare_columns
-from ttt.loaders.files.csv_reader import (
-    JSON,
-    RAGGED,
-    Input,
-    ShapeError,
-    Sheet,
-    path_of,
-    read_text,
-    remembered,
-)
+from ttt.loaders.files.csv_reader import JSON, RAGGED, Input, ShapeError, Sheet, path_of, read_text
 from ttt.loaders.files.headers import INDEXES, ORDER, SIZE, is_board
 from ttt.loaders.files.position_files import position_sheet
 from ttt.loaders.files.readings import Options
@@ -135,9 +126,7 @@ def _varying(sheet: Sheet, layout: Layout, columns: list[int]) -> set[int]:
     first_rows, found = dict[int, tuple[str, ...]](), set[int]()
     for board, row in zip(boards, sheet.fields(*columns), strict=True):
         first = first_rows.setdefault(board, row)
-        found.update(
-            c for c, one, another in zip(columns, first, row, strict=True) if one != another
-        )
+        found.update(c for place, c in enumerate(columns) if row[place] != first[place])
     return found
 
 
@@ -155,6 +144,7 @@ def _lengthened(sheet: Sheet, layout: Layout) -> tuple[Sheet, Layout]:
     return long, replace(layout, board=list(range(width - 1)), turn=width - 1, move=[width])
 
 
+_LONGEST_KEY = 4000
 _KEY = re.compile(r'\s*[{,]\s*("(?:[^"\\]|\\.)*+")\s*:\s*')
 _PAIR_KEY = re.compile(r"(.{2,}?)[,;:|_ ] *'?([a-p]?\d\d?|[(\[]\d, *\d[)\]])'?", re.DOTALL)
 _decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).raw_decode
@@ -163,7 +153,7 @@ _decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).r
 def _json_sheet(path: Path, text: str, options: Options) -> Sheet:
     """{board: {cell: number}}, {board: [a number for each cell]} or {(board, cell): number}."""
     game = options.game or STANDARD
-    could_be_board = remembered(lambda key: is_board(key, game, 1 if options.marks else 1 / 3))
+    typos = 1 if options.marks else 1 / 3  # The caller's own marks may be any letters.
 
     def rows() -> Iterator[list[str]]:
         for _, key, given in _members(path, text):
@@ -173,7 +163,7 @@ def _json_sheet(path: Path, text: str, options: Options) -> Sheet:
     lines, stray = array("i"), None
     for line, key, given in _members(path, text):
         moves = _moves(key, given, game)
-        if moves and could_be_board(moves[0][0]):
+        if moves and is_board(moves[0][0], game, typos):
             lines.extend([line] * len(moves))
         elif given != {}:
             stray = stray or f"{path}, line {line}: {key[:60]!r} is not a board with its numbers."
@@ -206,7 +196,5 @@ def _moves(key: str, given: Any, game: Game) -> list[tuple[str, str, Any]]:
         fits = len(flat) == game.n_cells
         return [(key, *move) for move in zip(coordinates(game), flat, strict=True)] if fits else []
     bare = key[1:-1] if key[:1] + key[-1:] in ("()", "[]") else key
-    pair = (
-        _PAIR_KEY.fullmatch(re.sub(r"np\.\w+\((.*?)\)", r"\1", bare)) if len(key) < 4000 else None
-    )
+    pair = _PAIR_KEY.fullmatch(re.sub(r"np\.\w+\((.*?)\)", r"\1", bare[:_LONGEST_KEY]))
     return [(re.sub(r"""\A(['"])(.*)\1\Z""", r"\2", pair[1]), pair[2], given)] if pair else []

@@ -129,11 +129,9 @@ class _Moves:
         self._require_chances(self.legal)
         fault = f"{{text!r}} is on a taken cell of {{board}}. {_AS_VALUES}"
         self._refuse(self.taken & (self.numbers > 0), fault)
-        table, unlisted = self._summed(), np.setdiff1d(np.arange(len(self.at)), self.ids)
+        table, unlisted = self._summed(), set(range(len(self.at))) - set(map(int, self.ids))
         table = np.where(table.any(axis=1, keepdims=True), table, self.at.legal)
-        return Table(
-            table / table.sum(axis=1, keepdims=True), Evidence(unlisted={*unlisted.tolist()})
-        )
+        return Table(table / table.sum(axis=1, keepdims=True), Evidence(unlisted=unlisted))
 
     def as_listed(self) -> Array:
         """Just the chances that are given, with zeros where there are none."""
@@ -173,9 +171,8 @@ def _numbers(sheet: Sheet, column: int | None, blank: float) -> Array:
     """A column's numbers, with NaN for whatever is not one. With no column, ones."""
 
     @remembered
-    def read(fields: tuple[str, ...]) -> tuple[float, bool, bool]:
-        [written] = fields
-        text = written.strip().replace(",", ".").replace("\N{MINUS SIGN}", "-")
+    def read(written: str) -> tuple[float, bool, bool]:
+        text = written.replace(",", ".").replace("\N{MINUS SIGN}", "-")
         try:
             number = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
         except ValueError:
@@ -184,7 +181,7 @@ def _numbers(sheet: Sheet, column: int | None, blank: float) -> Array:
 
     if column is None:
         return np.ones(len(sheet.lines))
-    found = np.fromiter(map(read, sheet.fields(column)), "f8,?,?", len(sheet.lines))
+    found = np.fromiter(map(read, sheet.texts(column)), "f8,?,?", len(sheet.lines))
     numbers, has_comma, is_grouped = found["f0"], found["f1"], found["f2"]
     if (has_comma == is_grouped).all() and np.nan_to_num(numbers[~has_comma]).any():
         sheet.refuse(is_grouped, "does the comma mark thousands, or decimals? Write 1200 or 1.2.")
