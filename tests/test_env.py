@@ -42,7 +42,7 @@ def episode(env, seed=None):
         boards.append(env.board)
     marks = str(env.board)
     assert observation[: len(marks)].tolist() == [mark == env.side for mark in marks]
-    assert not info["action_mask"].any() and not info["illegal_move"]
+    assert info["action_mask"].all() and not info["illegal_move"]
     return boards, reward
 
 

@@ -1,6 +1,7 @@
 """The game as a Gymnasium environment, and a trained policy as a player."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Any
 
 import gymnasium
@@ -15,6 +16,8 @@ from ttt.players.base import Player
 
 __all__ = ["TicTacToe", "player"]
 
+_COLOURS, _PIXELS = [(0, 114, 178), (230, 159, 0), (255, 255, 255)], 32
+
 
 class TicTacToe(gymnasium.Env[Array, Any]):
     """One game an episode. A win earns 1, a draw 0, and a loss or an illegal move -1.
@@ -22,7 +25,7 @@ class TicTacToe(gymnasium.Env[Array, Any]):
     The agent sits in the seat `side`. With `side=None` its seat is drawn for each game.
     """
 
-    metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012
+    metadata = {"render_modes": ["ansi", "rgb_array"], "render_fps": 1}  # noqa: RUF012
 
     def __init__(
         self,
@@ -31,14 +34,16 @@ class TicTacToe(gymnasium.Env[Array, Any]):
         game: GameLike | None = None,
         render_mode: str | None = None,
     ) -> None:
-        if render_mode not in (None, "ansi"):
-            raise ValueError(f'render_mode must be "ansi" or None; got {render_mode!r}.')
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise ValueError(f'render_mode is "ansi", "rgb_array" or None; got {render_mode!r}.')
         self.render_mode = render_mode
         [self.opponent] = players(opponent, game=game)
         self.board = Board.empty(game=self.opponent.game)
         self._seats = seats(side)
         self.side = self._seats[0]
         self._playing = False
+        self._episode = ExitStack()
+        self._choose: Callable[[Board], int] | None = None
         cells = self.board.game.n_cells
         self.action_space = gymnasium.spaces.Discrete(cells)
         self.observation_space = gymnasium.spaces.Box(0, 1, (2 * cells,), np.float32)
@@ -48,6 +53,7 @@ class TicTacToe(gymnasium.Env[Array, Any]):
     ) -> tuple[Array, dict[str, Any]]:
         """Start a game. If the agent is O, the opponent has made its first move."""
         super().reset(seed=seed)
+        self.close()
         self.side = str(self.np_random.choice(self._seats))
         self.board = Board.empty(game=self.board.game)
         self._playing = True
@@ -75,15 +81,34 @@ class TicTacToe(gymnasium.Env[Array, Any]):
         return _observation(self.board, self.side), reward, finished, False, self._info(illegal)
 
     def action_masks(self) -> Array:
-        """For each cell, whether it may be played now. sb3-contrib asks for it by this name."""
-        return _mask(self.board) & self._playing
+        """For each cell, whether it may be played now. sb3-contrib asks for it by this name.
+
+        After a game it allows all: a vector environment takes one more action, and ignores it.
+        """
+        return _mask(self.board) | (not self._playing)
 
     def render(self) -> Any:
-        """The board as text, if `render_mode` is "ansi"."""
+        """The board as text for "ansi", or for "rgb_array" as squares: X blue and O orange."""
+        if self.render_mode == "rgb_array":
+            cells = np.array(self.board.grid(*_COLOURS), np.uint8)
+            return cells.repeat(_PIXELS, axis=0).repeat(_PIXELS, axis=1)
         return sketch(self.board) if self.render_mode else None
 
+    def close(self) -> None:
+        """End the opponent's game."""
+        self._episode.close()
+        self._choose = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A running program cannot be copied, so a copy of the environment starts its own."""
+        return vars(self) | {"_episode": ExitStack(), "_choose": None}
+
     def _reply(self) -> None:
-        self.board = self.board.play(self.opponent.choose(self.board, self.np_random))
+        if not self._choose:  # A program is started once for an episode, as for a game of an audit.
+            seed = int(self.np_random.integers(2**32)) if self.opponent.policy.runs_code else None
+            game = self.opponent.for_one_game(self.np_random, seed)
+            self._choose = self._episode.enter_context(game)
+        self.board = self.board.play(self._choose(self.board))
 
     def _info(self, illegal: bool = False) -> dict[str, Any]:
         # Discrete.sample takes a mask only as int8.

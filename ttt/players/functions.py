@@ -81,7 +81,7 @@ class Bot(Policy):
         found.add(self._asked_again(Board.empty(game=game), seat, worst.lost_game))
         return worst, found
 
-    def believes(self, given: Sample[Answer]) -> bool:
+    def _believes(self, given: Sample[Answer]) -> bool:
         """Whether these answers can make a proof. A bare cell might have been picked at random."""
         is_stated = self.deterministic or not any(isinstance(one, int) for one in given.calls)
         return is_stated and not given.is_random and not vary(given.calls)
@@ -90,7 +90,7 @@ class Bot(Policy):
         """What the answers on some boards rest on."""
         found = Evidence()
         for given in samples:
-            if self.believes(given):
+            if self._believes(given):
                 found.assumed.add(self.claim)
             else:
                 found.asked.add(given.size)

@@ -4,18 +4,18 @@ It holds a copy of the bot's own folder, and beside those files the ones of the 
 `ttt` was run. The two folders above are there as links, for paths such as "../data".
 """
 
-import errno
 import os
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from ttt.system.origins import PACKAGE
+from ttt.system.writing import is_systems_fault
 
 PREFIX = ".ttt-"
 """Begins the name of each temporary folder of ours."""
@@ -91,7 +91,7 @@ class Plan:
         folders = [self.home, self.work]
         (private / self.work).mkdir(parents=True, exist_ok=True)
         for place, real in self.copied.items():
-            with suppress(PermissionError, FileNotFoundError):  # Nor could the bot have read it.
+            with _if_possible():  # What we cannot read, the bot could not have either.
                 if real.is_dir():
                     (private / place).mkdir(exist_ok=True)
                     folders.append(place)
@@ -175,7 +175,7 @@ def _size(path: Path) -> int:
 
 def _link(real: Path, place: Path) -> bool:
     """Make a link if the place is free, and say whether that worked."""
-    try:
+    with _if_possible():
         if sys.platform != "win32":
             place.symlink_to(real)
         elif real.is_dir():  # Windows keeps symbolic links for administrators.
@@ -184,8 +184,15 @@ def _link(real: Path, place: Path) -> bool:
             _winapi.CreateJunction(str(real), str(place))
         else:
             place.hardlink_to(real)
+        return True
+    return False
+
+
+@contextmanager
+def _if_possible() -> Iterator[None]:
+    """Pass over a fault of one file, but not one of the system, such as a full disk."""
+    try:
+        yield
     except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        if is_systems_fault(error):
             raise
-        return False
-    return True

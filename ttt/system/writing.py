@@ -3,6 +3,7 @@
 import errno
 import os
 from pathlib import Path
+from tempfile import TemporaryFile
 from uuid import uuid4
 
 
@@ -19,6 +20,13 @@ def write_whole(path: str | os.PathLike[str], content: str | bytes) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise ValueError(f"Cannot write {path}: {error.strerror}. Choose another path.") from error
+
+
+def require_room(folder: str) -> None:
+    """Raise the system's own error if a megabyte cannot be written in a folder."""
+    with TemporaryFile(dir=folder) as probe:
+        probe.write(bytes(2**20))
+        probe.flush()
 
 
 def is_systems_fault(error: object) -> bool:

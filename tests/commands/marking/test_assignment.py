@@ -85,7 +85,7 @@ def test_a_seat_that_must_lose_is_optimal_but_need_not_be_sound(capsys):
 def test_a_bot_is_held_to_the_rules(write, capsys):
     bot = str(write(FIRST_EMPTY, "bot.py"))
     assert main(["audit", bot, *FLAT, "--game", "4,4,4,gravity"]) == 4
-    assert "The legal cells are 12, 13, 14, 15" in capsys.readouterr().err
+    assert "Choose from 12, 13, 14, 15" in capsys.readouterr().err
     write("def move(b, me): return 4 if b[4] == '.' else next(c for c in range(9) if b[c] == '.' != b[8 - c])", "bot.py")  # fmt: skip
     mirror = ["audit", bot, *FLAT, "--side", "X", "--deterministic"]
     assert (main([*mirror, "--game", "3,3,3,misere"]), main(mirror)) == (0, 1)

@@ -146,10 +146,9 @@ def test_a_process_that_cannot_start_is_not_a_lost_game(cli, tmp_path, monkeypat
         assert code == 2
         assert "Too many open files" in said
 
-    cli("mark", "class", *FLAT, "--out", "marks")
-    marks = (tmp_path / "marks" / "marks.csv").read_text("utf-8")
-    assert "It could not be marked" in marks
-    assert "Too many open files" in marks
+    code, said = cli("mark", "class", *FLAT, "--out", "marks")
+    assert code == 2 and "Too many open files" in said
+    assert not (tmp_path / "marks" / "marks.csv").exists()
 
 
 def test_the_processes_end_with_the_player(write, tmp_path):

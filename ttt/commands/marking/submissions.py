@@ -29,7 +29,7 @@ from ttt.system.folders import Folder
 from ttt.system.locks import new_stage
 from ttt.system.progress import in_sweep, progress
 from ttt.system.threads import together
-from ttt.system.writing import is_systems_fault
+from ttt.system.writing import is_systems_fault, require_room
 
 
 def mark(
@@ -91,7 +91,7 @@ class Marker:
                 in_sweep.reset(quiet)
             if summary["error"]:
                 # The bot itself may have met a full disk. If so, this raises and ends the marking.
-                Path(own, "room").write_bytes(bytes(2**20))
+                require_room(own)
                 if not any(has_code(home, self._takes_tables) for home in homes):
                     summary["verdict"] = summary["claim"] = NO_CODE
         return summary | {"file_run": ran}

@@ -4,9 +4,9 @@ In our process, `program` is the player. Its `trial` holds the bot's `answers` b
 `games`, in the steps of `checks`; a bot that remembers is judged by `whole_games` alone, and
 `notes` words what was found. Each of the `instances` of a `source` lives in a `process`.
 
-In that process, `child` serves a `command` or a `script`. A script is read by `statements` and
-`notebooks`, and run by `loading`. These and `convention` import only the standard library and, by
-relative name, modules that do the same, so that a child starts at once.
+In that process, `child` serves a `command` or a `script`. A script is read by `statements` and run
+by `loading`. These and `convention` import only the standard library and, by relative name, modules
+that do the same, so that a child starts at once.
 """
 
 import re

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ttt.asking.calls import mean_of
-from ttt.asking.evidence import Evidence, submit
+from ttt.asking.evidence import Evidence
 from ttt.asking.repeats import SLOW_CALL
 from ttt.asking.replies import vary
 from ttt.core.board import Board
@@ -34,28 +34,20 @@ class Answers(Policy):
         self.seconds = 0.0
         self.is_cut_short = False
         """Whether the bot was too slow for a whole sample of some position."""
-        self.may_prove = True
-        """Whether the answers so far leave a proof open."""
+        self.evidence = Evidence()
+        """What all its answers so far rest on."""
 
     def __call__(self, at: Positions) -> Array:
         return self.chances(list(at))
 
     def chances(self, boards: list[Board]) -> Array:
-        """(boards, cells): the mean of its answers. What they rest on is submitted."""
+        """(boards, cells): the mean of its answers."""
         self.learn(boards)
         replies = [self.replies[board] for board in boards if board in self.replies]
-        for reply in replies:
-            if reply.fault:
-                raise reply.fault.advising()
-            for found in reply.rests_on:
-                submit(found)
-        samples, n_cells = [reply.sample for reply in replies], self.launcher.source.game.n_cells
-        submit(self.bot.evidence_for(samples))
-        return np.reshape([mean_of(one.calls, n_cells) for one in samples], (-1, n_cells))
-
-    def evidence(self) -> Evidence:
-        """What all its answers so far rest on."""
-        return self.bot.evidence_for(r.sample for r in self.replies.values() if not r.fault)
+        for fault in filter(None, (reply.fault for reply in replies)):
+            raise fault.advising()
+        n_cells = self.launcher.source.game.n_cells
+        return np.reshape([mean_of(one.sample.calls, n_cells) for one in replies], (-1, n_cells))
 
     def learn(self, boards: list[Board]) -> None:
         """Ask about the boards that are new. After a fault the rest are left for later."""
@@ -71,7 +63,11 @@ class Answers(Policy):
             with closing(together(tasks)) as done:
                 found = {board: reply for _, part in sorted(done) for board, reply in part.items()}
             self.replies |= found
-            self.may_prove &= all(r.fault or self.bot.believes(r.sample) for r in found.values())
+            self.evidence.add(
+                self.bot.evidence_for(r.sample for r in found.values() if not r.fault)
+            )
+            for more in (more for reply in found.values() for more in reply.rests_on):
+                self.evidence.add(more)
             self.is_cut_short |= any(reply.sample.is_cut_short for reply in found.values())
             if any(reply.fault for reply in found.values()):
                 return
@@ -91,8 +87,9 @@ class Answers(Policy):
             sample = sample._replace(calls=calls)
         if other.sample.first_draws not in (0, sample.first_draws):
             sample = sample._replace(is_random=True)
-        self.replies[board] = ours._replace(sample=sample)
-        self.may_prove &= self.bot.believes(sample)
+        if sample is not ours.sample:
+            self.replies[board] = ours._replace(sample=sample)
+            self.evidence.add(self.bot.evidence_for([sample]))
         return not (expected and is_new)
 
     def is_like(self, others: "Answers") -> bool:

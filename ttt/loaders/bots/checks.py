@@ -5,7 +5,6 @@ instance gives the same answer to the same call, and there is no difference to f
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from itertools import accumulate
 from typing import NamedTuple
@@ -16,15 +15,18 @@ from ttt.core.board import Board
 from ttt.loaders.bots.answers import Answers
 from ttt.loaders.bots.games import Cells, GameTree, Move, Series, Setup, play_series
 from ttt.loaders.bots.instances import History, Launcher, Reply, Request
+from ttt.players.functions import Bot
 from ttt.system.threads import together
 
-_FIRST_GAMES, _FEWEST_GAMES = 10, 2
-"""Ten cover the opponent's openings, which is where a first-move flag shows."""
+_FIRST_GAMES, _FEWEST_GAMES = {"X": 6, "O": 9}, 2
+"""As O these cover the opponent's openings, which is where a first-move flag shows."""
 _SLOW_GAME = {"X": 0.3, "O": 1}
-"""Seconds for a game, above which it plays only the fewest. As O it has more openings to show."""
+"""Seconds for a game, above which it plays only the fewest."""
 _QUICK_GAME = 0.005
 """Seconds for a game, loading included. Rules and tables take about a fifth of this."""
-_MORE_GAMES, _ALL_GAMES = 60, 1000
+_SLOW_SERIES = 0.1
+"""Seconds for a game, above which it plays a series only if a proof hangs on that."""
+_MORE_GAMES, _ALL_GAMES = 30, 1000
 """For a quick bot; and for its proof. With no chance it has fewer games than that on 3×3."""
 _PROCESSES, _PROCESS_SECONDS = 9, 60
 """Ten processes break a tie between two strings alike once in 512 times, if there is the time."""
@@ -41,20 +43,18 @@ class Difference(NamedTuple):
     """The game that was aimed at."""
 
 
-@dataclass(eq=False)
 class Trial:
     """All that a bot has done in one seat."""
 
-    answers: Answers
-    games: GameTree
-    """Those for which it was restarted."""
-    series: list[Series] = field(default_factory=list)
-    compared: set[Board] = field(default_factory=set)
-    """The boards that other processes have been asked about."""
-    is_cut_short: bool = False
-    is_unseeded: bool = False
-    """Whether it has shown chance that we cannot seed."""
-    processes_differ: bool = False
+    def __init__(self, bot: Bot, launcher: Launcher, seat: str, process: int = 0) -> None:
+        self.bot, self.launcher = bot, launcher
+        self.answers = Answers(bot, launcher, seat, process)
+        self.games = GameTree(launcher, seat, process)
+        """Those for which it was restarted."""
+        self.series: list[Series] = []
+        self.compared: set[Board] = set()
+        """The boards that other processes have been asked about."""
+        self.is_cut_short, self.is_unseeded, self.processes_differ = False, False, process > 0
 
     @property
     def is_beaten(self) -> bool:
@@ -66,15 +66,15 @@ class Trial:
 
     @property
     def may_prove(self) -> bool:
-        return not (self.is_beaten or self.games.fault) and self.answers.may_prove
+        return not (self.is_beaten or self.games.fault or self.answers.evidence.asked)
 
 
 def first_games(trial: Trial) -> Difference | None:
     """A few games, whatever the bot is like."""
-    games, seeds = trial.games, trial.answers.bot.times
+    games, seeds = trial.games, trial.bot.times
     games.play_until(_FEWEST_GAMES, seeds)
     if min(games.seconds) < _SLOW_GAME[games.seat]:
-        games.play_until(_FIRST_GAMES, seeds)
+        games.play_until(_FIRST_GAMES[games.seat], seeds)
     else:
         trial.is_cut_short = True
     return _compare(trial, games.moves)
@@ -89,12 +89,14 @@ def replay(trial: Trial, cells: Cells) -> Difference | None:
 
 def more_games(trial: Trial, seats: Sequence[str]) -> Difference | None:
     """For a bot that has not lost: a series, and if it is quick, many more games."""
-    games, seeds, may_prove = trial.games, trial.answers.bot.times, trial.may_prove
-    if trial.is_beaten or games.fault or (trial.is_cut_short and not may_prove):
+    games, seeds, may_prove = trial.games, trial.bot.times, trial.may_prove
+    if trial.is_beaten or games.fault:
         return None
-    trial.series.append(
-        series := play_series(games, seats, seeds, patience=1 if may_prove else 0.05)
-    )
+    if not may_prove and games.seconds_each > _SLOW_SERIES:
+        trial.is_cut_short = True
+        return None
+    series = play_series(games, seats, seeds, is_long=may_prove)
+    trial.series.append(series)
     trial.is_cut_short |= series.is_cut_short or not trial.is_quick
     if difference := _compare(trial, series.games.moves):
         return difference
@@ -112,7 +114,7 @@ def more_games(trial: Trial, seats: Sequence[str]) -> Difference | None:
 
 def other_processes(trial: Trial) -> list[Difference]:
     """The same boards, put to instances with other hash seeds and other seeds in loading."""
-    answers, launcher = trial.answers, trial.answers.launcher
+    answers, launcher = trial.answers, trial.launcher
     boards = [b for b, one in answers.replies.items() if not (one.fault or b in trial.compared)]
     trial.compared.update(answers.replies)
 
@@ -132,7 +134,7 @@ def other_processes(trial: Trial) -> list[Difference]:
 
 def process_numbers(trial: Trial, seconds_each: float) -> range:
     """The other processes that must agree before a proof. One will do for code with no sets."""
-    launcher, count = trial.answers.launcher, 1
+    launcher, count = trial.launcher, 1
     if launcher.makes_sets or (launcher.chance_in_loading is not None and trial.is_quick):
         count = max(min(_PROCESSES, int(_PROCESS_SECONDS / max(seconds_each, 1))), 1)
         trial.is_cut_short |= count < _PROCESSES

@@ -26,6 +26,7 @@ MEMORY = 2 * 2**30
 _SPARE = 0.02
 """Seconds added to the limit, so that one setting of the alarm serves many quick moves."""
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
+"""Any other shortage in a bot's own code may well be of its own making."""
 
 T = TypeVar("T")
 _encode = json.JSONEncoder(default=list).encode

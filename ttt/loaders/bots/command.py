@@ -1,6 +1,5 @@
 """A program in any language, as the child process holds it."""
 
-import errno
 import os
 import re
 import shutil
@@ -15,8 +14,6 @@ from ...asking.replies import Answer
 from .convention import BotError, Convention
 
 _CELL = re.compile(r"[(\[]?\s*(-?\d+)(?:[\s,]+(-?\d+))?\s*[)\]]?|([a-z])(\d+)")
-_SHORTAGES = (errno.ENOMEM, errno.EAGAIN, errno.EMFILE, errno.ENFILE)
-"""What keeps a command from starting, through no fault of its own."""
 
 
 class Command:
@@ -55,7 +52,9 @@ class Command:
         try:
             self._process = subprocess.Popen(self.command, stdin=pipe, stdout=pipe, stderr=pipe)
         except OSError as error:
-            if error.errno in _SHORTAGES:
+            from ...system.writing import is_systems_fault
+
+            if is_systems_fault(error):
                 raise
             raise BotError("could not be started", f"{error}.") from None
         self._answered, self._errors = False, deque[bytes](maxlen=12)
@@ -79,11 +78,7 @@ class Command:
         self._drain.join(1)
         lines = [one.decode(errors="replace").rstrip()[:200] for one in [line, *self._errors]]
         said = "\n".join(filter(None, lines))
-        remedy = (
-            f"The last that it printed:\n{said}"
-            if said
-            else "It must answer with a cell on a line."
-        )
+        remedy = f"It last printed:\n{said}" if said else "It must answer with a cell on a line."
         self._start()  # Or the next board would be blamed as well.
         raise BotError(f"stopped with exit code {code}", remedy)
 

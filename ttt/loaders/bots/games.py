@@ -21,9 +21,10 @@ from ttt.loaders.bots.instances import History, Instance, Launcher, Reply, Reque
 Cells: TypeAlias = tuple[int, ...]
 """The moves of a game so far, X first."""
 
-_SERIES_GOES_ON = {3: 1, 12: 0.005, 120: 0}
-"""After so many games, if they take less than these seconds each. Three show a change of seat,
-twelve are more than most people play at one go, and the longest series passes a count of 100."""
+_SHORT, _USUAL, _LONG = 3, 12, 120
+"""Games in a series: to show a change of seat; more than most people play; past a count of 100."""
+_SERIES_GOES_ON = {_SHORT: 1, _USUAL: 0.005}
+"""After so many games, if they take less than these seconds each."""
 
 
 @dataclass(eq=False)
@@ -161,7 +162,7 @@ class Series(NamedTuple):
 
 
 def play_series(
-    like: GameTree, seats: Sequence[str], seeds: int, aim: Cells | None = None, patience: float = 1
+    like: GameTree, seats: Sequence[str], seeds: int, aim: Cells | None = None, is_long: bool = True
 ) -> Series:
     """Play until the bot loses. If it has both `seats`, every third game is in the other one."""
     ours, others = (GameTree(like.launcher, s, like.process) for s in (like.seat, other(like.seat)))
@@ -171,13 +172,13 @@ def play_series(
             end = games.play_on(instance, Setup(number % seeds, aim=aim, takes_wins=True))
             played.append((games.seat, end.cells))
             to_loss = to_loss or (played.copy() if ours.lost else [])
-            if games.fault or ours.is_beaten or number == max(_SERIES_GOES_ON):
+            if games.fault or ours.is_beaten or number == (_LONG if is_long else _USUAL):
                 break
             if number <= 2:  # Loading, and a first game in each seat, may fill a cache.
                 warming_up = instance.seconds
             elif number in _SERIES_GOES_ON:
                 each = (instance.seconds - warming_up) / (number - 2)
-                if each > min(_SERIES_GOES_ON[number], patience):
+                if each > _SERIES_GOES_ON[number]:
                     return Series(ours, instance.history, to_loss, is_cut_short=True)
     return Series(ours, instance.history, to_loss, is_cut_short=False)
 

@@ -1,5 +1,6 @@
 """A child process, from the outside: started, asked within a time limit, and never left behind."""
 
+import errno
 import json
 import os
 import re
@@ -21,6 +22,7 @@ from ttt.system.descendants import kill_descendants
 from ttt.system.folders import PREFIX, Plan, stamps
 from ttt.system.origins import PACKAGE
 from ttt.system.threads import go_on
+from ttt.system.writing import require_room
 
 # The package is given another name and no __init__, since importing ttt would load NumPy.
 _START = """import sys
@@ -59,11 +61,11 @@ class Process:
         try:
             Thread(target=_listen, args=(self._child.stdout, self._lines), daemon=True).start()
         except RuntimeError as error:
-            raise OSError(str(error)) from None
+            raise OSError(errno.EAGAIN, str(error)) from None
         self._send(settings | {"private": str(private), "parent": os.getpid()})
         if not (self._line(_TO_START) or b"").startswith(b'{"ready"'):  # None of the bot has run.
             self.close()
-            raise OSError("Python could not be started for a bot. Memory may be short.")
+            raise OSError(errno.ENOMEM, "Python could not be started for a bot")
 
     def suits(self, plan: Plan) -> bool:
         """Whether it is running, with the user's files as they are now and none of its own."""
@@ -90,7 +92,7 @@ class Process:
             self.close()
             raise OSError(*reply["system"])
         if "fault" in reply:
-            _require_disk_space()
+            require_room(tempfile.gettempdir())  # A bot that cannot write may fail in any way.
             # The private folder's name means nothing to the user.
             reply["fault"] = reply["fault"].replace(f"{self._files / self.plan.work}{os.sep}", "")
         if reply.get("last"):
@@ -165,13 +167,6 @@ def place_in_dump(dump: bytes, files: dict[str, Path]) -> str:
         if name in escaped:
             return place(str(escaped[name]), int(line))
     return ""
-
-
-def _require_disk_space() -> None:
-    """A bot that cannot write may fail in any way, and must not be blamed for it."""
-    with tempfile.TemporaryFile(buffering=0) as probe:
-        for _ in range(2):  # Only a write that can add nothing at all raises.
-            probe.write(bytes(2**15))
 
 
 def _listen(stream: IO[bytes], lines: SimpleQueue[bytes]) -> None:

@@ -21,11 +21,11 @@ from ttt.loaders.bots import PYTHON_PATH, notes
 from ttt.loaders.bots.answers import Answers, Retest
 from ttt.loaders.bots.checks import Trial, other_processes
 from ttt.loaders.bots.convention import Convention
-from ttt.loaders.bots.hints import OFTEN
 from ttt.loaders.bots.instances import Instance, Launcher, Request
 from ttt.loaders.bots.source import TIMEOUT, Source, words
-from ttt.loaders.bots.trial import caveats, examine, new_trial, screen
+from ttt.loaders.bots.trial import caveats, examine, screen
 from ttt.loaders.bots.whole_games import Finding
+from ttt.loaders.hints import OFTEN
 from ttt.players.base import Player
 from ttt.players.functions import Bot
 from ttt.players.policies import Judge, Numbering, Policy, WorstCase
@@ -85,7 +85,7 @@ class Program(Bot):
         assert worst
 
         def shown(*marks: object) -> Answers:
-            launcher = Launcher(self.function.with_marks(*marks), trial.games.launcher.seed)
+            launcher = Launcher(self.function.with_marks(*marks), trial.launcher.seed)
             return Answers(replace(self, samples=1, deterministic=True), launcher, seat)
 
         if not worst.sound and (advice := convention.advice()):
@@ -105,7 +105,7 @@ class Program(Bot):
         """All that the bot has done in this seat, for as long as evidence is being gathered."""
         if not (known := cache_for(self)):
             launcher = Launcher(self.function)
-            known |= {one: new_trial(self, launcher, one) for one in SEATS}
+            known |= {one: Trial(self, launcher, one) for one in SEATS}
         return known[seat]
 
     def _chances(self, seat: str, boards: list[Board]) -> Array:
@@ -116,6 +116,7 @@ class Program(Bot):
         if trial.games.fault and trial.games.fault.board in boards:
             raise trial.games.fault.advising()
         if finding.played is not None:
+            trial.answers.learn([board for board in boards if board not in finding.played])
             chances = np.array([_as_played(trial, finding, board) for board in boards])
         else:
             trial.answers.learn(boards)
@@ -135,7 +136,7 @@ def _as_played(trial: Trial, finding: Finding, board: Board) -> Array:
     trial.answers.learn([board])
     if not trial.answers.replies[board].fault:
         return trial.answers.chances([board])[0]
-    with trial.games.launcher.start() as instance:  # The earlier calls may be what made it fail.
+    with trial.launcher.start() as instance:  # The earlier calls may be what made it fail.
         return _ask_once(instance, board)
 
 

@@ -16,10 +16,10 @@ from ...asking.random_state import names_in
 from ...asking.repeats import hash_of
 from ...asking.replies import Answer
 from ...asking.seeding import Generators
+from ...system.notebooks import BUILT_INS, TRANSLATED, is_notebook
 from ...system.origins import is_readers
 from .convention import BotError, Convention
 from .loading import Loader, call_first
-from .notebooks import BUILT_INS, TRANSLATED, is_notebook
 from .statements import place
 
 _NAME = "__mp_main__"

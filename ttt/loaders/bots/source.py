@@ -7,7 +7,6 @@ import shlex
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import count
@@ -16,9 +15,9 @@ from typing import Any
 
 from ttt.core.game import Game, written
 from ttt.loaders.bots.convention import Convention
-from ttt.loaders.bots.notebooks import TRANSLATED, cells_of, is_notebook
 from ttt.loaders.bots.process import Process
 from ttt.system.folders import Folder, Plan
+from ttt.system.notebooks import translations
 from ttt.system.origins import PACKAGE
 
 TIMEOUT = 60
@@ -93,23 +92,12 @@ class Source:
             "game": None if self.convention.shape else written(self.game),
             "root": root,
             "submission": (self.file if is_loose else root) if self.folder.shown else None,
-            "translated": self._translated(),
+            "translated": translations(self.folder.home / self.folder.start / str(self.file)),
             "package": str(PACKAGE.parent),
             "path": list(map(os.path.realpath, sys.path)),
             "not_libraries": [str(one) for one in real if one and one != PACKAGE.parent],
         }
         return Process(settings, plan, (self.first_hash_seed + number) % 2**32, self.shared)
-
-    def _translated(self) -> dict[str, str]:
-        """A notebook's cells that IPython has to translate. The child reports any fault in them."""
-        with suppress(OSError, ValueError, SyntaxError):
-            if self.file and is_notebook(self.file):
-                path = self.folder.home / self.folder.start / self.file
-                cells = set(cells_of(path.read_bytes()).values())
-                return {
-                    raw: text for raw, text in TRANSLATED.copy().items() if text + "\n" in cells
-                }
-        return {}
 
 
 def check_call(call: str | None) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from types import CodeType
 from typing import NamedTuple
 
-from .notebooks import cells_of, is_notebook
+from ...system.notebooks import cells_of, is_notebook
 
 _DEFINITIONS = ast.Import | ast.ImportFrom | ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 

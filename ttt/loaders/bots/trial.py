@@ -13,31 +13,25 @@ report says so; but no finding ever rests on the clock.
 from collections.abc import Sequence
 
 from ttt.asking.calls import NoMoveError
-from ttt.asking.evidence import Evidence, gather_evidence
+from ttt.asking.evidence import Evidence
 from ttt.asking.replies import offered, vary
 from ttt.core.board import Board
 from ttt.loaders.bots import checks, notes
 from ttt.loaders.bots.answers import Answers
 from ttt.loaders.bots.checks import Difference, Trial
-from ttt.loaders.bots.games import Cells, GameTree
-from ttt.loaders.bots.instances import Launcher
+from ttt.loaders.bots.games import Cells
 from ttt.loaders.bots.whole_games import Finding, judge_by_games
-from ttt.players.functions import NO_MEMORY, Bot
+from ttt.players.functions import NO_MEMORY
 from ttt.players.policies import Judge
 
 _TRIES, _TRIES_SECONDS = 300, 20
 """Games aimed at a loss that came by chance that we cannot seed. They find one in fifty."""
 
 
-def new_trial(bot: Bot, launcher: Launcher, seat: str, process: int = 0) -> Trial:
-    """A trial in which nothing has happened yet."""
-    return Trial(Answers(bot, launcher, seat, process), GameTree(launcher, seat, process))
-
-
 def examine(trial: Trial, seats: Sequence[str], judge: Judge) -> tuple[Trial, Finding]:
     """The audit of one seat. If the bot loses only in another process, it gives that trial."""
     finding = _in_one_process(trial, seats, judge)
-    launcher = trial.answers.launcher
+    launcher = trial.launcher
     is_open = trial.may_prove or (launcher.chance_in_loading is not None and not trial.is_beaten)
     if finding.played is not None or not is_open:
         return trial, finding
@@ -46,12 +40,10 @@ def examine(trial: Trial, seats: Sequence[str], judge: Judge) -> tuple[Trial, Fi
         return trial, _with_unseeded_chance(trial, seats, judge)
     for difference in differences:  # In effect it is another bot there, and gets its own trial.
         process = difference.histories[1].process
-        there = new_trial(trial.answers.bot, launcher, trial.games.seat, process)
-        there.processes_differ = True
+        there = Trial(trial.bot, launcher, trial.games.seat, process)
         found_there = _in_one_process(there, seats, judge)
         if there.is_beaten or there.games.fault:
             return there, found_there
-    finding.evidence.add(trial.answers.evidence())  # It may have been seen to draw.
     return trial, finding
 
 
@@ -61,7 +53,7 @@ def screen(trial: Trial) -> Finding:
     difference = checks.first_games(trial)
     if not difference and trial.may_prove:
         difference = checks.more_games(trial, seats)
-    if difference and checks.is_repeatable(trial.answers.launcher, difference):
+    if difference and checks.is_repeatable(trial.launcher, difference):
         return _with_memory(trial, seats, difference)
     trial.is_unseeded = bool(difference)
     return Finding(Evidence())
@@ -69,13 +61,14 @@ def screen(trial: Trial) -> Finding:
 
 def caveats(trial: Trial, finding: Finding) -> Evidence:
     """All that belongs beside any of its answers."""
-    answers, launcher = trial.answers, trial.answers.launcher
+    answers, launcher = trial.answers, trial.launcher
     found, place = Evidence(notes=set(launcher.notes)), launcher.chance_in_loading
     found.add(finding.evidence)
+    if finding.played is None:
+        found.add(answers.evidence)
+        found.assumed.add(NO_MEMORY)
     found.drew |= place is not None
     found.varied |= trial.is_unseeded or trial.processes_differ
-    if finding.played is None:
-        found.assumed.add(NO_MEMORY)
     if (found.drew or found.varied) and not found.asked:
         found.asked.add(2 if found.varied or answers.bot.deterministic else answers.bot.times)
     if place is not None:
@@ -99,7 +92,7 @@ def _in_one_process(trial: Trial, seats: Sequence[str], judge: Judge) -> Finding
             finding, difference = _confirmed(trial, judge)
     if trial.games.fault or not difference:
         return finding
-    if checks.is_repeatable(trial.answers.launcher, difference):
+    if checks.is_repeatable(trial.launcher, difference):
         return _with_memory(trial, seats, difference)
     return _with_unseeded_chance(trial, seats, judge)
 
@@ -113,16 +106,13 @@ def _confirmed(trial: Trial, judge: Judge) -> tuple[Finding, Difference | None]:
 
 def _by_position(trial: Trial, judge: Judge) -> tuple[Finding, Cells | None]:
     """What the answers show, and the moves that lead to any loss or fault among them."""
-    with gather_evidence() as found:
-        try:
-            worst = judge(trial.answers)
-        except NoMoveError as fault:
-            return Finding(found), _moves_to(fault.board, trial.games.start.board, trial.answers)
-    if not trial.answers.may_prove:  # Perhaps for a position that play cannot reach.
-        found.add(trial.answers.evidence())
+    try:
+        worst = judge(trial.answers)
+    except NoMoveError as fault:
+        return Finding(Evidence()), _moves_to(fault.board, trial.games.start.board, trial.answers)
     samples = (reply.sample for reply in trial.answers.replies.values())
     trial.is_unseeded |= any(s.calls and not s.is_random and vary(s.calls) for s in samples)
-    return Finding(found, worst), worst.lost_game
+    return Finding(Evidence(), worst), worst.lost_game
 
 
 def _with_memory(trial: Trial, seats: Sequence[str], difference: Difference) -> Finding:
@@ -130,10 +120,8 @@ def _with_memory(trial: Trial, seats: Sequence[str], difference: Difference) -> 
     # The many games may show chance that a few replays missed.
     trial.is_unseeded = games.has_chance() and not finding.evidence.drew
     if not trial.is_unseeded:
-        finding.evidence.notes.add(
-            notes.on_memory(games.seat, difference.board, len(games.endings))
-        )
-        finding.evidence.remembers = True
+        note = notes.on_memory(games.seat, difference.board, len(games.endings))
+        finding.evidence.add(Evidence(notes={note}, remembers=True))
     return finding
 
 
@@ -154,7 +142,7 @@ def _with_unseeded_chance(trial: Trial, seats: Sequence[str], judge: Judge) -> F
     elif not games.fault and (suspect is not None or trial.is_beaten or games.lost):
         finding = judge_by_games(trial, seats, suspect or ())
         if suspect and finding.worst and not finding.worst.lost_game:
-            written = trial.answers.bot.numbering.written(suspect)
+            written = trial.bot.numbering.written(suspect)
             finding.evidence.notes.add(notes.on_suspect(games.seat, written, len(games.endings)))
     trial.is_unseeded, finding.evidence.unplayed = True, False
     return finding

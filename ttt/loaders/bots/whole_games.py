@@ -17,7 +17,8 @@ from ttt.system.progress import progress
 
 _ALL_GAMES, _WITH_CHANCE = 3000, 500
 """Four times the games of a bot that uses no chance; and the number for one that does."""
-_FOR_A_RATE, _FOR_A_SLOW_RATE = 200, 20
+_FOR_A_RATE, _FOR_A_SLOW_RATE = 50, 20
+"""The verdict is settled once it has lost, and more games only sharpen its rates."""
 _SECONDS = 120
 """For the games of one seat: about as long as anyone waits."""
 
@@ -36,7 +37,7 @@ class Finding(NamedTuple):
 
 def judge_by_games(trial: Trial, seats: Sequence[str], suspect: Cells) -> Finding:
     """Play series, one aimed at the `suspect` game; then every game, or many if it uses chance."""
-    games, launcher, seat = trial.games, trial.games.launcher, trial.games.seat
+    games, launcher, seat = trial.games, trial.launcher, trial.games.seat
     for aim in [suspect] if trial.series else [None, suspect]:
         if not (trial.is_beaten or games.fault):
             trial.series.append(play_series(games, seats, _ALL_GAMES, aim))
@@ -51,7 +52,7 @@ def judge_by_games(trial: Trial, seats: Sequence[str], suspect: Cells) -> Findin
     if not lost and (losses := [one.to_loss for one in trial.series if one.to_loss]):
         played = min(losses, key=len)
         rate, lost = 1 / len(played), played[-1][1]
-        found.notes.add(notes.on_series(played, trial.answers.bot.numbering))
+        found.notes.add(notes.on_series(played, trial.bot.numbering))
     if any(one.games.fault for one in trial.series):
         found.notes.add(notes.MUST_RESTART)
     results = [{seat: 1, None: 0}.get(end.board.winner, -1) for t in trees for end in t.endings]
@@ -64,12 +65,11 @@ def judge_by_games(trial: Trial, seats: Sequence[str], suspect: Cells) -> Findin
 def _play_out(trial: Trial, games: GameTree) -> GameTree:
     """Play until there is no new game, or the bot fails. A loss lets a slow bot off the rest."""
     seen, has_chance = 0, False
-    for count in progress(
-        range(len(games.endings), _ALL_GAMES), f"Playing {trial.answers.bot.name}"
-    ):
+    for count in progress(range(len(games.endings), _ALL_GAMES), f"Playing {trial.bot.name}"):
         has_chance = has_chance or games.has_chance(seen)
         seen = len(games.moves)
-        if games.fault or (count >= _WITH_CHANCE if has_chance else games.start.done):
+        enough = _FOR_A_RATE if trial.is_beaten else _WITH_CHANCE
+        if games.fault or (count >= enough if has_chance else games.start.done):
             break
         if (trial.is_beaten and not trial.is_quick) or sum(games.seconds) > _SECONDS:
             trial.is_cut_short = True
@@ -99,7 +99,7 @@ def _played(trees: list[GameTree]) -> Played:
 
 def _evidence(trial: Trial, trees: list[GameTree]) -> Evidence:
     """What a verdict from these games rests on. All but a series should be complete."""
-    bot, played = trial.answers.bot, _played(trees)
+    bot, played = trial.bot, _played(trees)
     replies = [move.reply for tree in trees for move in tree.moves]
     found = Evidence(varied=any(map(vary, played.values())))
     found.drew = any(reply.sample.first_draws for reply in replies)

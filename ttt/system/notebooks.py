@@ -1,9 +1,13 @@
-"""A notebook's cells as plain Python. IPython's own commands are understood, but not run."""
+"""A notebook's cells as plain Python. IPython's own commands are understood, but not run.
+
+A bot's child process runs this too, so it imports the standard library alone at first.
+"""
 
 import ast
 import json
 import re
 from contextlib import suppress
+from pathlib import Path
 
 TRANSLATED: dict[str, str] = {}
 """Cells that were not plain Python. A child process is handed these, as IPython loads slowly."""
@@ -40,6 +44,14 @@ def cells_of(content: bytes) -> dict[int, str]:
     except (ValueError, KeyError, TypeError):
         raise ValueError("this is not a Jupyter notebook") from None
     return {n: _as_python(text) + "\n" for n, text in code.items()}
+
+
+def translations(file: Path) -> dict[str, str]:
+    """The part of `TRANSLATED` that a file needs. Any fault in it is left for whoever runs it."""
+    with suppress(OSError, ValueError, SyntaxError):
+        cells = set(cells_of(file.read_bytes()).values()) if is_notebook(file.name) else ()
+        return {raw: text for raw, text in TRANSLATED.copy().items() if f"{text}\n" in cells}
+    return {}
 
 
 def _as_python(cell: str) -> str:
