@@ -1,8 +1,10 @@
+import copy
 import re
 
 import numpy as np
 import pytest
 from conftest import ROOT
+from sample_bots import AS_FLAT
 
 import ttt
 from ttt import neural
@@ -154,3 +156,54 @@ def test_the_research_pages_beatable_player_has_no_exploitability():
     careless = ttt.Player.from_table(np.where(winning, 0.9 * perfect + 0.1 * anywhere, perfect))
     assert ttt.exploitability(careless) == pytest.approx(0)
     assert ttt.audit(careless).worst_loss == pytest.approx({"X": 0.15, "O": 0.13}, abs=0.005)
+
+
+COUNTS = """
+import random
+calls = 0
+def move(b, me):
+    global calls
+    calls += 1
+    assert calls == b.count(me) + 1
+    return random.choice([c for c in range(9) if b[c] == '.'])
+"""
+
+
+def test_a_bot_in_a_file_plays_each_episode_as_one_game_and_repeats_with_the_seed(write):
+    env = make(opponent=ttt.player(write(COUNTS, "bot.py"), **AS_FLAT), side=None)
+
+    def games(seed):
+        return [episode(env, seed), *(episode(env) for _ in range(4))]
+
+    assert games(1) == games(1) != games(2)
+
+
+def test_an_environment_can_be_copied_in_mid_game():
+    env = make(side="O")
+    _, info = env.reset(seed=0)
+    twin, cell = copy.deepcopy(env), info["action_mask"].argmax()
+    assert np.array_equal(twin.step(cell)[0], env.step(cell)[0])
+
+
+@pytest.mark.filterwarnings("error")
+def test_it_can_be_made_as_stable_baselines_makes_it():
+    env = make(side="O", render_mode="rgb_array")
+    env.reset(seed=0)
+    picture = env.render()
+    assert picture.shape == (96, 96, 3) and (picture != 255).any(axis=2).mean() == 1 / 9
+
+
+@pytest.mark.timeout(120)
+@pytest.mark.parametrize("mode", ["sync", pytest.param("async", marks=pytest.mark.slow)])
+def test_a_vector_environment_always_offers_a_move_against_a_bot_that_was_asked(mode, write):
+    bot = ttt.player(write(COUNTS, "bot.py"), **AS_FLAT)
+    ttt.play(bot, "random")
+    envs = gymnasium.make_vec("ttt.env:TicTacToe-v0", 2, vectorization_mode=mode, opponent=bot)
+    _, info = envs.reset(seed=0)
+    endings = 0
+    for _ in range(12):
+        assert info["action_mask"].any(axis=1).all()
+        _, _, finished, _, info = envs.step(info["action_mask"].argmax(axis=1))
+        endings += finished.sum()
+    envs.close()
+    assert endings >= 4

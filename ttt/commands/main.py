@@ -175,8 +175,9 @@ def _mark(options: argparse.Namespace) -> int:
     random.seed(options.seed)
     told = _picked(options, _ASKING)
     book = mark(options.folder, options.out, options.file, options.require, told)
-    for verdict, count in Counter(row["verdict"].split(" (")[0] for row in book.rows).most_common():
-        print(f"{count:5}  {verdict}")
+    claims = sorted(summary["claim"].split(" (")[0] for summary in book.summaries.values())
+    for claim, count in Counter(claims).most_common():
+        print(f"{count:5}  {claim}")
     print(f"The marks are in {book.folder / 'index.html'}")
     for name, stand_in in book.stand_ins.items():
         print(f"ttt: {name} is open in another program. See {stand_in}.", file=sys.stderr)

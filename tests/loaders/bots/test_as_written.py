@@ -136,3 +136,42 @@ def test_a_command_is_found_by_its_bare_name(tmp_path, monkeypatch):
     (put(tmp_path, {name: text}) / name).chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
     assert ttt.player(run="answer", samples=1).moves(BOARD) == {8: 1}
+
+
+def test_a_notebook_may_speak_ipython(tmp_path):
+    cells = [
+        "%%time\nCELL = 2", "display(CELL)", "len?", "ls", "pip install nothing", "files = !ls",
+        "t = %timeit -o len('')\nprint(f'{t.best:.1f}')", "\n\n%time CELL += 2\nCELL = %time CELL * 2",
+        "\n!echo\ndef move(b, me):\n    return CELL // (b[8] == '.')",
+    ]  # fmt: skip
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    nbformat.write(notebook, tmp_path / "bot.ipynb")
+    bot = ttt.player(tmp_path / "bot.ipynb", **AS_FLAT)
+    assert bot.moves(BOARD) == {8: 1}
+    with pytest.raises(ValueError, match=r"(?s)line 4 of cell 9.*1 of cell 7, 2 of cell 7, since"):
+        bot.moves("XO......X")
+
+
+def test_a_kernels_colours_do_not_reach_a_command(monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("CLICOLOR_FORCE", "1")
+    program = (
+        "import os; input(); print(2 if {'FORCE_COLOR', 'CLICOLOR_FORCE'} & set(os.environ) else 8)"
+    )
+    assert ttt.player(run=[sys.executable, "-S", "-c", program], samples=1).moves(BOARD) == {8: 1}
+
+
+def test_checking_ones_own_bot_is_not_copying(write):
+    source = """
+import ttt
+GAME = ttt.Game(2, 2, 2)
+def choose(b): return b.legal_cells[0]
+print(ttt.audit(choose, game=GAME), ttt.odds(choose, 'perfect', game=GAME))
+"""
+
+    def notes(more):
+        bot = ttt.player(f"{write(source + more, 'bot.py')}:choose", game="2,2,2", samples=1)
+        return [note for note in ttt.audit(bot, "O").notes if "ttt's own" in note]
+
+    assert notes("") == []
+    assert notes("book = ttt.solve(GAME)") == ["It calls ttt's own solver while it loads."]

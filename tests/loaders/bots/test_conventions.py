@@ -211,3 +211,41 @@ def test_another_size_of_board(write):
         game=ttt.Game(2, 3, 3),
     )
     assert ttt.play(bot, bot).cells == (3, 4, 5, 0, 1, 2)
+
+
+def test_a_table_that_is_keyed_on_floats_is_noticed(cli, write):
+    table = "TABLE = {str([{'m': 1.0, 't': -1.0, '.': 0.0}[c] for c in key]): cell for key, cell in BOOK.items()}\n"
+    write(brain() + table + "def pick(b): return TABLE.get(str(b.ravel().tolist()), b.ravel().tolist().index(0))", "floats.py")  # fmt: skip
+    write("def pick(b): return b.ravel().tolist().index(0)", "either.py")
+    flags = ["--board", "array", "--side", "X", "--samples", 1]
+    code, said = cli("audit", "floats.py:pick", *flags)
+    assert code == 1 and '--marks "1.0,-1.0,0.0"' in said
+    assert cli("audit", "floats.py:pick", *flags, "--marks", "1.0,-1.0,0.0")[0] == 3
+    assert "floats" not in cli("audit", "either.py:pick", *flags)[1]
+
+
+def test_moves_are_reported_in_the_authors_numbers(cli, write):
+    write("def move(b, me): return b.index('.') + 1", "bot.py")
+    flags = [*FLAT, "--first-cell", 1, "--side", "O", "--samples", 1]
+    said = cli("audit", "bot.py", *flags)[1]
+    assert "Shortest loss: 1 2 4 3 7. Move 2 (cell 2) was fatal; 5 was right." in said
+    assert "it played 2 here" in said and " X | 2 | 3 " in said
+    seat = json.loads(cli("audit", "bot.py", *flags, "--json")[1])["seats"]["O"]
+    assert (seat["lost_game"], seat["lost_moves"]) == ([0, 1, 3, 2, 6], "1 2 4 3 7")
+    write("def move(b, me): return 1", "bot.py")
+    said = cli("audit", "bot.py", *flags)[1]
+    assert "Cell 1 is taken. Choose from 2, 3," in said and " X | 2 | 3 " in said
+
+
+def test_a_move_may_be_a_column(cli, write):
+    write("def move(b, me): return b.index('.') % 3", "bot.py")
+    write("def move(b, me): return 0", "stubborn.py")
+    flags = [*FLAT, "--game", "3,3,3,gravity", "--samples", 1]
+    code, said = cli("audit", "bot.py", *flags)
+    assert code == 4 and "--move column" in said
+    code, said = cli("audit", "bot.py", *flags, "--move", "column")
+    assert code == 1 and "(column 0) was fatal" in said
+    assert "Column 0 is full" in cli("audit", "stubborn.py", *flags, "--move", "column")[1]
+    assert cli("audit", "bot.py", *FLAT, "--move", "column")[0] == 2
+    bot = ttt.player("bot.py", **AS_FLAT, game="3,3,3,gravity", move="column")
+    assert ttt.play(bot, bot).cells[:4] == (6, 3, 0, 7)

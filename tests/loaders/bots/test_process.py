@@ -14,7 +14,7 @@ import time
 import psutil
 import pytest
 from conftest import command
-from sample_bots import AS_FLAT, FIRST_EMPTY, FLAT, SOUND, brain
+from sample_bots import AS_FLAT, FIRST_EMPTY, FLAT, SOUND, brain, put
 
 import ttt
 from ttt.system import threads
@@ -161,18 +161,18 @@ def test_the_processes_end_with_the_player(write, tmp_path):
 
 
 def test_helpers_are_not_shared_and_edits_are_read(tmp_path):
-    def put(folder, cell):
+    def save(folder, cell):
         (helper := tmp_path / folder / "helper.py").parent.mkdir(exist_ok=True)
         helper.write_text(f"CELL = {cell}")
         os.utime(helper, (1e9, 1e9))
         helper.with_name("bot.py").write_text("import helper\ndef move(b, me): return helper.CELL")
         return helper
 
-    a, b = (ttt.player(put(*one).with_name("bot.py"), **AS_FLAT) for one in (("a", 1), ("b", 2)))
+    a, b = (ttt.player(save(*one).with_name("bot.py"), **AS_FLAT) for one in (("a", 1), ("b", 2)))
     assert (a.moves("XO......."[::-1]), b.moves("XO......."[::-1])) == ({1: 1}, {2: 1})
     assert not list(tmp_path.rglob("__pycache__"))
-    py_compile.compile(put("a", 1))
-    put("a", 3)
+    py_compile.compile(save("a", 1))
+    save("a", 3)
     assert a.moves("XO.......") == {3: 1}
     (tmp_path / "a/bot.py").write_text("def move(b, me): return 8")
     assert a.moves("XO.......") == pickle.loads(pickle.dumps(a)).moves("XO.......") == {8: 1}
@@ -245,3 +245,35 @@ def test_a_command_that_dies_on_one_board_is_blamed_for_that_one_alone():
         bot.probabilities(ttt.Positions.of(boards))
     others = ttt.Positions.of([board for board in boards if str(board) != "XOX.O..X."])
     assert bot.frozen(side="O").probabilities(others).any(axis=1).all()
+
+
+FULL = OSError(errno.ENOSPC, "No space left on device")
+
+
+@pytest.mark.parametrize("where", ["shutil.copy2", "tempfile.mkdtemp", "ttt.system.writing.TemporaryFile"])  # fmt: skip
+def test_a_full_disk_is_not_a_broken_bot(where, cli, write, monkeypatch):
+    def refuse(*arguments, **settings):
+        raise FULL
+
+    write("def move(b, me): return 1 / 0", "bot.py")
+    monkeypatch.setattr(where, refuse)
+    code, said = cli("audit", "bot.py", *FLAT, "--json")
+    assert code == 2 and "No space left" in said and "broken" not in said
+
+
+def test_a_full_disk_that_the_bot_meets_is_not_its_fault(cli, write):
+    write(f"def move(b, me): raise {FULL!r}", "bot.py")
+    assert cli("audit", "bot.py", *FLAT)[0] == 2
+    write("def move(b, me): open('nothing')", "bot.py")
+    assert cli("audit", "bot.py", *FLAT)[0] == 4
+
+
+@pytest.mark.parametrize(
+    "shortage",
+    ["import os; os._exit(1)", f"import subprocess\ndef refuse(*a, **k): raise OSError({errno.ENOMEM}, 'No memory')\nsubprocess.Popen = refuse"],
+    ids=["for Python", "for the command"],
+)  # fmt: skip
+def test_too_little_memory_to_start_is_not_a_broken_bot(shortage, cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(put(tmp_path / "site", {"sitecustomize.py": shortage})))
+    code, said = cli("audit", "--run", "anything")
+    assert code == 2 and "the system refused" in said

@@ -64,7 +64,7 @@ class MarkBook:
         self._site.globals.update(signature=Markup(_SIGNATURE), percent=percent, due=due)
         self._site.globals.update(replay=replay, strip=strip, mistake=mistake, Board=Board)
         self._about: dict[str, Any] = {}
-        self._summaries: dict[str, dict[str, Any]] = {}
+        self.summaries: dict[str, dict[str, Any]] = {}
 
     def __enter__(self) -> "MarkBook":
         if not (self.folder / OURS).exists():  # So as to leave no lock in a folder that is refused.
@@ -101,7 +101,7 @@ class MarkBook:
         """Enter one submission."""
         about = _about_the_game(summary)
         self._about = about if summary["game"] else self._about
-        self._summaries[summary["name"]] = summary
+        self.summaries[summary["name"]] = summary
         self.rows.append(row := self._row(summary))
         self._write_page(self._draft / row["page"], "mark_page", summary | about)
         if (started := time.monotonic()) >= self._next_write:
@@ -123,7 +123,7 @@ class MarkBook:
                 self.stand_ins[name] = name.replace(".csv", "-new.csv")
                 write_whole(folder / self.stand_ins[name], content)
         facts = {"rows": self.rows, "total": len(self._pages), "stand_ins": self.stand_ins}
-        facts["summaries"] = self._summaries
+        facts["summaries"] = self.summaries
         self._write_page(folder / "index.html", "mark_index", facts | self._about)
         current = {"index.html", *self.stand_ins.values(), *(row["page"] for row in self.rows)}
         for file in [*folder.glob("*.html"), *folder.glob("marks*-new.csv")]:
