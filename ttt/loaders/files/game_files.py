@@ -109,7 +109,7 @@ def _details(entries: Array, about: pd.DataFrame, game: Game) -> dict[str, Any]:
         return np.broadcast_to(of_games, len(about)).repeat(about.length)
 
     graph, o_moves = graph_of(game), entries["turn"] == b"O"
-    ends = entries[about.length.cumsum() - 1]
+    ends = entries[about.length.to_numpy().cumsum(dtype=np.int32) - 1]
     o_ended = ends["turn"] == b"O"
     ends["board"] |= mark_bits(ends["cell"], o_ended)
     ends["turn"] = np.where(o_ended, b"X", b"O")

@@ -42,8 +42,11 @@ def texts(boards: Array, game: Game) -> list[str]:
 
 def position_ids(entries: Array, game: Game) -> Array:
     """Each position's number in the game's graph."""
-    (x, o), by_o = _masks(entries["board"]), entries["turn"] == b"O"
-    return graph_of(game).numbers(np.where(by_o, o, x), np.where(by_o, x, o))
+    found = np.empty(len(entries), np.int32)
+    for part, out in zip(batches(entries), batches(found), strict=True):
+        (x, o), by_o = _masks(part["board"]), part["turn"] == b"O"
+        out[:] = graph_of(game).numbers(np.where(by_o, o, x), np.where(by_o, x, o))
+    return found
 
 
 def grades(entries: Array, game: Game) -> Array:
