@@ -90,6 +90,12 @@ WRONG = {
             ("lambda board: {mended(board): 1}", "cannot be beaten"),
             ("lambda board: dict.fromkeys(board.empty_cells, 1) | {mended(board): 999}", "add up"),
         ],
+        "three mended bots": [
+            ("[first_bot]", "three functions"),
+            ("[first_bot, second_bot, third_bot]", "first_bot still goes wrong"),
+            ("[second_bot, third_bot, first_bot]", "plays as if to lose"),
+            ("[third_bot, first_bot, second_bot]", "at most 5 moves ahead"),
+        ],
     },
     "07": {
         "openings": [

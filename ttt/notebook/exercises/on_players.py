@@ -164,6 +164,17 @@ def a_rare_slip(source: PlayerLike) -> str | None:
     return None
 
 
+def three_mended_bots(bots: Sequence[Callable[[Board], Any]]) -> str | None:
+    if not isinstance(bots, Sized) or len(set(filter(callable, bots))) != 3:
+        return "Give a list of the three functions, without calling them."
+    for bot in bots:
+        report = audit(Player.from_function(bot, deterministic=True))
+        for seat, clues in report.clues.items():
+            if not report.sound[seat]:
+                return f"{report.name} still goes wrong as {seat}. {clues[0]}"
+    return None
+
+
 def a_safe_strategy(strategy: Sequence[int], arena: Any) -> str | None:
     if not isinstance(strategy, Sized) or len(strategy) != len(arena.positions):
         return f"Give a list of {len(arena.positions)} cells, one for each of arena.positions."
@@ -209,5 +220,5 @@ def a_small_table(source: PlayerLike, most: int) -> str | None:
 CHECKS: list[Callable[..., str | None]] = [
     a_won_game, a_safe_game, six_rules, a_disagreement, a_copy_of_expert, past_the_ceiling,
     a_wasted_win, a_blunder, a_fatal_board, a_gap, a_lost_game, a_rare_slip, a_safe_strategy,
-    a_planted_bug, an_empty_box, a_small_table, the_mirror,
+    a_planted_bug, an_empty_box, a_small_table, the_mirror, three_mended_bots,
 ]  # fmt: skip
