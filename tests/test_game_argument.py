@@ -34,6 +34,7 @@ def toolbox():
     made.register("select", tools.selBest, k=4)
     made.register("mate", tools.cxOnePoint)
     made.register("mutate", tools.mutFlipBit, indpb=0.2)
+    made.register("evaluate", lambda one: one.move)
     return made
 
 

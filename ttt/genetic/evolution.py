@@ -18,7 +18,7 @@ from deap import algorithms, base, tools
 
 from ttt.core.arguments import whole_number
 from ttt.core.board import Board
-from ttt.core.game import STANDARD, GameLike, symmetries_of
+from ttt.core.game import STANDARD, GameLike, as_game, symmetries_of
 from ttt.genetic.arena import Arena
 from ttt.players.base import Player
 from ttt.system.progress import progress
@@ -117,7 +117,8 @@ def evolve(
     If it also has `evaluate(individual)`, that is the fitness: up to three numbers, the higher the
     better. It is asked about legal moves only, and a class is not done just by being safe.
     """
-    started, arena = time.perf_counter(), Arena(game)
+    started, game = time.perf_counter(), as_game(game)
+    arena = Arena(game)
     budget = _Budget(
         whole_number("population", population, 2),
         whole_number("patience", patience, 1),
@@ -125,7 +126,7 @@ def evolve(
     )
     if not 0 <= (flip := getattr(toolbox.mutate, "keywords", {}).get("indpb", 0)) <= 1:
         raise ValueError(f"The chance that a bit flips must be from 0 to 1; got {flip!r}.")
-    bits = (arena.game.n_cells - 1).bit_length()
+    bits = (game.n_cells - 1).bit_length()
     boards, tallies = list(arena.positions), np.zeros((len(arena) + 1, 2), int)
     strategy, history = np.zeros(len(arena), int), []
 
