@@ -1,4 +1,4 @@
-"""The public questions about players. Each looks its players up once, then asks the judge."""
+"""The public functions on players. Each looks its players up once, then asks the judge."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""Names, paths and objects as players, and the questions that take them."""
+"""Names, paths and objects as players, and the functions that take them."""
 
 import random
 

@@ -61,13 +61,13 @@ def test_a_sampled_bots_saved_table_says_that_it_is_a_sample(tmp_path):
     assert "asked 2 times" in ttt.audit(path).verdict
 
 
-@pytest.mark.parametrize("roll", [random.random, np.random.rand])
-def test_the_rarest_slip_from_a_global_generator_is_no_proof(roll):
+@pytest.mark.parametrize("draw", [random.random, np.random.rand])
+def test_the_rarest_slip_from_a_global_generator_is_no_proof(draw):
     def rule(at):
-        return at.empty if roll() < 1e-12 else rules.minimax(at)
+        return at.empty if draw() < 1e-12 else rules.minimax(at)
 
     def choose(board):
-        return board.empty_cells[0] if roll() < 1e-12 else SOUND[board]
+        return board.empty_cells[0] if draw() < 1e-12 else SOUND[board]
 
     assert not proved(Player.from_rules(rule))
     assert not proved(Player.from_function(lambda board: {choose(board): 1}, samples=2), "X")

@@ -1,4 +1,4 @@
-"""Questions about one board: they agree with the whole table, and follow the reader's edits."""
+"""Moves on one board: they agree with the whole table, and follow the reader's edits."""
 
 import random
 from collections import Counter, defaultdict

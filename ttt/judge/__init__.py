@@ -1,1 +1,1 @@
-"""Questions about players: one game, exact odds, the audit, and sampled games."""
+"""Judging players: one game, exact odds, the audit, and sampled games."""

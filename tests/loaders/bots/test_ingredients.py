@@ -93,8 +93,8 @@ def test_a_verdict_agrees_with_plain_play(seed, flaw, tmp_path):
     report = ttt.audit(ttt.player(home / "bot.py", **told), "O")
     assert snapshot(home) == before
 
-    copies = (shutil.copytree(home, tmp_path / str(run)) for run in range(1, 9))
-    can_lose = any(loses_in_a_plain_process(copy, run) for run, copy in enumerate(copies, 1))
+    folders = (shutil.copytree(home, tmp_path / str(run)) for run in range(1, 9))
+    can_lose = any(loses_in_a_plain_process(folder, run) for run, folder in enumerate(folders, 1))
     assert can_lose == (flaw != "none")
     assert (report.verdict == "proved unbeatable") == (not can_lose), report
     if flaw != "unseeded training":  # There every run may have been lucky.

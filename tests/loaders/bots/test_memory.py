@@ -105,11 +105,11 @@ def test_chance_is_no_memory(generator, bot):
 
 @pytest.mark.parametrize(
     "generator",
-    ["random.seed(0); roll = random.random", "roll = random.Random(0).random",
-     "import numpy as np; rng = np.random.default_rng(0); roll = lambda: rng.random()", "import numpy as np; roll = np.random.rand"],
+    ["random.seed(0); draw = random.random", "draw = random.Random(0).random",
+     "import numpy as np; rng = np.random.default_rng(0); draw = lambda: rng.random()", "import numpy as np; draw = np.random.rand"],
 )  # fmt: skip
 def test_a_draw_is_no_proof_even_from_a_fixed_seed(generator, bot):
-    source = f"import random; {generator}\ndef move(b, me): return b.index('.') if roll() < CHANCE else sound(b, me)"
+    source = f"import random; {generator}\ndef move(b, me): return b.index('.') if draw() < CHANCE else sound(b, me)"
     rare = ttt.audit(bot(source.replace("CHANCE", "1e-12"), deterministic=True, samples=1), "X")
     assert rare.unbeatable and not rare.proved and "while it loads" not in str(rare)
     often = ttt.audit(bot(source.replace("CHANCE", "0.1")), "X")
