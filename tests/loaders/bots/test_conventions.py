@@ -59,6 +59,7 @@ FORMS = {
 
 
 @pytest.mark.parametrize("form", FORMS)
+@pytest.mark.slow
 def test_each_form_gets_the_right_verdict(form, cli, write):
     source, flags = FORMS[form]
     write(brain() + "PICK = sound\n" + source, "good.py")
@@ -107,6 +108,7 @@ def test_a_game_in_a_neighbour_is_left_out_there(cli, write):
     assert code == 0 and "game.py starts a game" in said
 
 
+@pytest.mark.slow
 def test_a_notebook_whose_board_is_an_attribute(cli, tmp_path):
     def audit(pick):
         game = "%matplotlib inline\nclass Game:\n    cells = None\n!echo hello"

@@ -16,6 +16,7 @@ def test_the_first_bot(cli, write):
     assert code == 1 and said.startswith("my_bot.py:choose: beatable")
 
 
+@pytest.mark.slow
 def test_an_openspiel_bot_and_policy():
     pyspiel = pytest.importorskip("pyspiel", reason="OpenSpiel is not installed")
     from open_spiel.python.policy import UniformRandomPolicy

@@ -77,6 +77,7 @@ def loses_in_a_plain_process(folder, run):
 @pytest.mark.parametrize(
     ("seed", "flaw"), list(enumerate([*FLAWS, "none", "always", "its own generator"]))
 )
+@pytest.mark.slow
 def test_a_verdict_agrees_with_plain_play(seed, flaw, tmp_path):
     rng = random.Random(seed)
     habits = list(HABITS) if seed == 0 else rng.sample(list(HABITS), 3)

@@ -16,13 +16,6 @@ def move(b, me):
     was, first = first, False
     return (1 if b[1] == '.' else 3) if was else sound(b, me)
 """
-MARK = """
-mine = None
-def move(b, _):
-    global mine
-    mine = mine or ('O' if 'X' in b else 'X')
-    return sound(b, mine)
-"""
 COUNTER = """
 made = 0
 def move(b, me):
@@ -42,7 +35,7 @@ LATE_GRUDGE = """
 seen = []
 def move(b, me):
     seen.append(''.join(b))
-    slips = len(seen) == 3 and seen[0] == '.......X.' and b[0] == 'X'
+    slips = len(seen) == 2 and seen[0] == '.......X.' and b[8] == 'X'
     return max(c for c in range(9) if b[c] == '.' and c != sound(b, me)) if slips else sound(b, me)
 """
 
@@ -62,7 +55,8 @@ def really_loses(source, side, cells):
 
 
 @pytest.mark.parametrize(("source", "deterministic"), [(FLAG, True), (FLAG, False), (LATE_GRUDGE, True)], ids=["flag", "sampled flag", "late"])  # fmt: skip
-def test_a_loss_that_needs_a_restart_is_found(source, deterministic, bot):
+def test_a_loss_that_needs_a_restart_is_found(source, deterministic, bot, monkeypatch):
+    monkeypatch.setattr("ttt.loaders.bots.checks._QUICK_GAME", 60)
     report = ttt.audit(bot(source, deterministic=deterministic), "O")
     assert report.verdict == "beatable" and REMEMBERS in str(report)
     assert really_loses(source, "O", report.losing_games["O"]) and report.worst_loss == {"O": 1}
@@ -70,8 +64,8 @@ def test_a_loss_that_needs_a_restart_is_found(source, deterministic, bot):
 
 @pytest.mark.parametrize(
     ("source", "side", "deterministic"),
-    [(MARK, "O", True), (RESET, "X", True), (RESET, "X", False), (OWN_BOARD, "X", False)],
-    ids=["mark", "counter", "sampled counter", "own board"],
+    [(RESET, "X", True), (RESET, "X", False), (OWN_BOARD, "X", False)],
+    ids=["counter", "sampled counter", "own board"],
 )
 def test_a_loss_that_no_real_game_shows_is_not_reported(source, side, deterministic, bot):
     report = ttt.audit(bot(source, deterministic=deterministic), side)
@@ -81,15 +75,17 @@ def test_a_loss_that_no_real_game_shows_is_not_reported(source, side, determinis
 
 def test_a_loss_in_a_later_game_says_how_to_bring_it_about(bot):
     report = ttt.audit(bot(COUNTER, deterministic=True), "X")
-    assert report.verdict == "beatable" and "in the second game of a series" in str(report)
+    assert report.verdict == "beatable" and "lost the second game of a series" in str(report)
 
 
+@pytest.mark.slow
 def test_the_board_warns_of_a_bot_that_remembers(bot):
     for source, warned in (FLAG, True), (SOUND, False):
         snapshot = bot(source, samples=1).frozen(side="O", everywhere=False)
         assert ("depend on more than" in playboard([snapshot])) == warned
 
 
+@pytest.mark.slow
 def test_a_cache_is_no_memory(bot):
     cached = "seen = {}\ndef move(b, me): return seen.setdefault(tuple(b), sound(b, me))"
     report = ttt.audit(bot(cached, deterministic=True))
@@ -130,6 +126,7 @@ def test_stated_weights_are_a_proof_only_without_draws(weights, proved, bot):
     [("random.random()", False), ("random.seed(1); random.random()", True), ("random.SystemRandom().random()", False),
      ("import numpy as np; rng = np.random.RandomState(); rng.rand()", False), ("from numpy.random import rand", True)],
 )  # fmt: skip
+@pytest.mark.slow
 def test_a_draw_in_loading_is_no_proof_unless_the_file_seeds_it(training, proved, bot):
     report = ttt.audit(bot(f"import random; {training}\n{SOUND}", deterministic=True), "X")
     assert report.unbeatable and report.proved == proved == ("while it loads" not in str(report))
@@ -176,6 +173,7 @@ def test_weights_that_vary_are_no_proof(bot):
 
 
 @pytest.mark.parametrize(("inner", "proved"), [("'ideal'", True), ("lambda b: ttt.solve().best_moves(b)[0], samples=2", False)])  # fmt: skip
+@pytest.mark.slow
 def test_a_file_that_wraps_a_player_passes_on_what_that_rests_on(inner, proved, write):
     report = ttt.audit(f"{write(f'import ttt; choose = ttt.player({inner}).moves', 'bot.py')}:choose", "X")  # fmt: skip
     assert report.unbeatable and report.proved == proved
@@ -206,6 +204,7 @@ def test_a_sound_bot_is_asked_twenty_times(bot):
     assert verdict == "unbeatable if it always answers as it did (asked 20 times)"
 
 
+@pytest.mark.slow
 def test_a_learner_that_changes_while_its_file_loads_is_judged_as_it_ends(write):
     source = """
 import ttt

@@ -26,6 +26,7 @@ def test_json_has_the_same_keys_for_a_broken_player(cli):
     assert good["seats"]["X"]["share_of_ceiling"] == pytest.approx(wins / ttt.ceiling()["X"])
 
 
+@pytest.mark.slow
 def test_a_report_on_the_readers_bot_holds_nothing_of_the_example(write, tmp_path):
     write(brain() + "def pick(b, me): return sound(sum(b, []), me, 0)\ninput()", "mine.py")
     given = {"player": "mine.py", "call": "pick(board, me)", "board": "rows", "marks": "-1,1,0"}
@@ -38,6 +39,7 @@ def test_a_report_on_the_readers_bot_holds_nothing_of_the_example(write, tmp_pat
     assert not [word for word in ("completes", "mended", "Exercises") if word in page]
 
 
+@pytest.mark.slow
 def test_a_report_on_other_rules(write, tmp_path):
     write("def choose(board): return board.legal_cells[0]", "mine.py")
     given = ["-p", "player", "mine.py:choose", "-p", "game", "3,4,3,gravity", "-p", "samples", "1"]
@@ -48,6 +50,7 @@ def test_a_report_on_other_rules(write, tmp_path):
     assert page.index("X can force a win") < page.index("beatable")
 
 
+@pytest.mark.slow
 def test_a_mistake_in_the_readers_program_is_not_buried(write, tmp_path):
     write("input()\n1 / 0", "mine.py")
     given = ["-p", "command", f'"{sys.executable}" mine.py']

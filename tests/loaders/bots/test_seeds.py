@@ -112,12 +112,27 @@ def test_a_suspected_loss_that_never_comes_is_said_and_is_no_proof(bot, tmp_path
     assert "That never happened in" in str(report) and notes.UNSEEDED in report.notes
 
 
-def test_a_fault_on_one_seed_in_ten_is_the_bots_own(bot):
-    source = "import random\ndef move(b, me): return sound(b, me) // (random.random() > 0.1)"
-    for seed in range(3):
-        random.seed(seed)
-        with pytest.raises(ValueError, match="ZeroDivisionError"):
-            ttt.audit(bot(source), "X")
+def test_a_fault_on_a_few_seeds_deep_in_a_game_is_the_bots_own(bot):
+    source = """
+import random
+DEEP = [key for key in BOOK if key.count('.') == 2][-1]
+def move(b, me): return sound(b, me) // (view(b, me, '.') != DEEP or random.random() > 0.05)
+"""
+    random.seed(0)
+    with pytest.raises(ValueError, match="ZeroDivisionError"):
+        ttt.audit(bot(source, samples=100, deterministic=True), "O")
+
+
+def test_a_loss_is_not_reported_until_it_has_been_played(bot, monkeypatch):
+    source = """
+counts = []
+def move(b, me):
+    counts.append(b.count('.'))
+    return b.index('.') if counts[-4:] == [5] * 4 else sound(b, me)
+"""
+    monkeypatch.setattr(checks, "more_games", lambda *_: None)  # They too would show its memory.
+    report = ttt.audit(bot(source, deterministic=True), "X")
+    assert report.unbeatable and report.remembers
 
 
 @pytest.mark.parametrize(
@@ -175,6 +190,7 @@ def test_a_bot_that_is_too_slow_for_every_check_is_told_so(bot, monkeypatch):
     assert "asked 2 times" in report.verdict and notes.CUT_SHORT in report.notes
 
 
+@pytest.mark.slow
 def test_a_command_is_told_that_its_chance_cannot_be_seen():
     program = "import sys\nfor line in sys.stdin: print(line.index('.'))"
     first_empty = ttt.player(
