@@ -65,7 +65,8 @@ def split_at_restarts(of_row: Array, places: Array) -> Array:
 
 def first_rows(of_row: Array) -> Array:
     """The row on which each game first appears."""
-    return np.flatnonzero(np.diff(np.maximum.accumulate(of_row), prepend=-1)).astype(np.int32)
+    is_first = np.diff(np.maximum.accumulate(of_row), prepend=np.int32(-1)) > 0
+    return np.arange(len(of_row), dtype=np.int32)[is_first]
 
 
 def find_lists(sheet: Sheet, options: Options) -> Lists:
