@@ -1,6 +1,7 @@
 """A bot's answers by position, in one seat: the table that the judge examines."""
 
 import math
+from collections import Counter
 from contextlib import closing
 from functools import partial
 
@@ -21,8 +22,8 @@ from ttt.system.threads import CORES, together
 
 _BATCH = 100
 """Boards in one request. With fewer, a quick bot would spend its time on requests."""
-_RETEST_CALLS = 400
-"""Shared among the boards of one move number. A retest meets few, so it can ask each more often."""
+_RETEST_GAMES = 500
+"""A retest makes about as many calls as so many games would."""
 
 
 class Answers(Policy):
@@ -31,7 +32,7 @@ class Answers(Policy):
     def __init__(self, bot: Bot, launcher: Launcher, seat: str, process: int = 0) -> None:
         self.bot, self.launcher, self.seat, self.process = bot, launcher, seat, process
         self.replies: dict[Board, Reply] = {}
-        self.seconds = 0.0
+        self.seconds, self._first_call, self._times = 0.0, 0, bot.times
         self.is_cut_short = False
         """Whether the bot was too slow for a whole sample of some position."""
         self.evidence = Evidence()
@@ -56,7 +57,7 @@ class Answers(Policy):
         cores = min(CORES, len(new)) if self.is_cut_short else 1
         for start in progress(range(0, len(new), _BATCH), f"Asking {self.bot.name}"):
             batch = new[start : start + _BATCH]
-            requests = [self._request(batch[core::cores], len(new)) for core in range(cores)]
+            requests = [self._request(batch[core::cores]) for core in range(cores)]
             tasks = [
                 partial(self._ask, one, core) for core, one in enumerate(requests) if one.boards
             ]
@@ -99,10 +100,12 @@ class Answers(Policy):
         pairs = ((self.replies[b].sample.calls, others.replies[b].sample.calls) for b in boards)
         return not any(ours and vary([next(iter(ours)), next(iter(its))]) for ours, its in pairs)
 
-    def _request(self, boards: list[Board], among: int) -> Request:
+    def _request(self, boards: list[Board]) -> Request:
         too_slow = SLOW_CALL / 10 if self.is_cut_short else SLOW_CALL
         too_slow = math.inf if self.bot.samples else too_slow
-        return Request(boards, 0, self.bot.times, bool(self.bot.deterministic), too_slow)
+        return Request(
+            boards, self._first_call, self._times, bool(self.bot.deterministic), too_slow
+        )
 
     def _ask(self, request: Request, core: int) -> tuple[int, dict[Board, Reply]]:
         with self.launcher.start(self.process, self.seat, core) as instance:
@@ -112,9 +115,20 @@ class Answers(Policy):
 
 
 class Retest(Answers):
-    """The same bot's answers, on seeds that have not been used."""
+    """The same bot's answers on new seeds, against one opponent. Likelier boards get more calls."""
 
-    def _request(self, boards: list[Board], among: int) -> Request:
-        request = super()._request(boards, among)
-        times = request.times if self.bot.samples else max(request.times, _RETEST_CALLS // among)
-        return request._replace(first=-(2**30), times=times)
+    def __init__(self, first: Answers) -> None:
+        super().__init__(first.bot, first.launcher, first.seat, first.process)
+        self.is_cut_short, self._first_call = first.is_cut_short, -(2**30)
+        self._after: Counter[str] = Counter()
+        """For each board that its move may leave: in how many of the games it does."""
+
+    def learn(self, boards: list[Board]) -> None:
+        for board in boards:
+            text, games = str(board), _RETEST_GAMES
+            if self.seat in text:
+                games = sum(self._after[f"{text[:c]}.{text[c + 1 :]}"] for c in range(len(text)))
+            self._times = self.bot.times if self.bot.samples else max(games, 2)
+            super().learn([board])
+            for cell, chance in enumerate(mean_of(self.replies[board].sample.calls, len(text))):
+                self._after[f"{text[:cell]}{self.seat}{text[cell + 1 :]}"] += round(games * chance)

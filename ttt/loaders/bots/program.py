@@ -74,10 +74,7 @@ class Program(Bot):
         return finding.worst, found
 
     def resampled(self, seat: str) -> Policy:
-        answers = self._trial(seat).answers
-        retest = Retest(self, answers.launcher, seat, answers.process)
-        retest.is_cut_short = answers.is_cut_short
-        return retest
+        return Retest(self._trial(seat).answers)
 
     def _hints(self, trial: Trial, finding: Finding, judge: Judge) -> Iterator[str]:
         """Signs that it would do better if it were shown other marks. Each is tried first."""
