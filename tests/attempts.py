@@ -169,10 +169,6 @@ WRONG = {
     "15": {
         "a blunder": [("'.........'", "no blunder"), ("'XXXOO....'", "game is over")],
         "a lost game": [("[4, 1]", "has not lost"), ("[0, 1]", "would not play")],
-        "a small table": [
-            ("'perfect'", "can meet"),
-            ("ttt.player('expert').without_chance()", "loses this game"),
-        ],
     },
     "14": {
         "the mirror": [

@@ -33,7 +33,7 @@ def test_they_come_from_one_default_run():
 def test_no_link_is_dead(name):
     page = BeautifulSoup((HOME / name).read_text("utf-8"), "html.parser")
     links = [urlsplit(link["href"]) for link in page("a", href=True)]
-    inside = [link for link in links if link.scheme != "https"]
+    inside = [link for link in links if link.scheme not in ("https", "data")]
     assert inside and all(tag["src"].startswith("data:") for tag in page(src=True))
     for link in inside:
         target = unquote(link.path) or name

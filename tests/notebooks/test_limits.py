@@ -7,11 +7,10 @@ from itertools import combinations, permutations, product
 import numpy as np
 import pandas as pd
 import pytest
-import z3
 from conftest import ROOT
 
 import ttt
-from ttt import neural, rules
+from ttt import rules
 
 DRAWN = [ttt.Game(1, 4, 3), ttt.Game(1, 5, 3)]
 WON_BY_X = ttt.Game(1, 5, 2)
@@ -68,15 +67,39 @@ def size(plan):
 
 @pytest.mark.parametrize("game", [DRAWN[1], ttt.Game(1, 6, 3), WON_BY_X], ids=str)
 @pytest.mark.parametrize("seat", "XO")
-def test_pruning_loses_no_list_of_rules(limits, game, seat):
+@pytest.mark.parametrize("fixed_ties", [False, True])
+def test_pruning_loses_no_list_of_rules(limits, game, seat, fixed_ties):
     names = ["win", "block", "centre", "corner"]
 
     def works(listed):
         chosen = [getattr(rules, name) for name in (*listed, "any_cell")]
-        return ttt.audit(ttt.Player.from_rules(*chosen, game=game), seat).unbeatable
+        player = ttt.Player.from_rules(*chosen, game=game)
+        player = player.without_chance(likeliest=True) if fixed_ties else player
+        return ttt.audit(player, seat).unbeatable
 
     by_length = ([list(one) for one in permutations(names, n) if works(one)] for n in range(5))
-    assert limits.shortest_lists(seat, game, names) == next(filter(None, by_length), [])
+    found = limits.shortest_lists(seat, game, names, fixed_ties=fixed_ties)
+    assert found == next(filter(None, by_length), [])
+
+
+def test_a_search_that_is_cut_short_does_not_say_that_no_list_works(limits):
+    assert limits.shortest_lists("O", ttt.Game(), longest=4) is None
+    assert len(limits.shortest_lists("O", ttt.Game(), longest=5)[0]) == 5
+    assert limits.shortest_lists("O", WON_BY_X, longest=4) == []
+
+
+@pytest.mark.parametrize(("game", "seat"), [*product(DRAWN, "XO"), (WON_BY_X, "O")], ids=str)
+def test_the_search_for_a_fixed_order_of_cells(limits, game, seat):
+    def works(order):
+        def first_free(board):
+            return [min(board.legal_cells, key=order.index)]
+
+        return never_loses(ttt.Board.empty(game=game), seat, first_free)
+
+    cells = range(game.n_cells)
+    found = limits.shortest_lists(seat, game, cells, fixed_ties=True)
+    assert bool(found) == any(map(works, permutations(cells)))
+    assert all(works([*first, *cells]) for first in found)
 
 
 def test_each_rule_of_thumb_is_listed_and_treats_orientations_alike(limits):
@@ -140,33 +163,19 @@ def test_the_fewest_games(limits, game, seats):
     assert not any(map(enough, combinations(every_path(start), len(games) - 1)))
 
 
+@pytest.mark.parametrize(
+    ("game", "seats"), [*product(DRAWN, ["X", "O", "XO"]), (WON_BY_X, "X")], ids=str
+)
+def test_the_fewest_endings(limits, game, seats):
+    proofs = [every_proof(ttt.Board.empty(game=game), seat) for seat in seats]
+    needed = [{b for proof in chosen for b in proof if b.is_over} for chosen in product(*proofs)]
+    endings = set(limits.fewest_endings(seats, game))
+    assert endings in needed and len(endings) == min(map(len, needed))
+
+
 def test_no_games_prove_a_lost_seat(limits):
     assert limits.fewest_games("XO", WON_BY_X) is None
-
-
-def test_the_one_unit_demands_allow_just_the_real_networks_that_are_safe(limits):
-    """Give z3 a real network's weights and thresholds: it must agree with playing it out."""
-    game, rng, outcomes = ttt.Game(1, 5, 3), np.random.default_rng(0), set()
-    demands = limits.one_unit_demands("O", 2, game)
-    for _ in range(25):
-        weights, (slope, bias) = rng.integers(-3, 4, 10), rng.normal(size=(2, 5))
-
-        def favourite(board, weights=weights, slope=slope, bias=bias):
-            outputs = slope * np.tanh(neural.inputs(board)[0] @ weights / 4) + bias
-            return [max(board.legal_cells, key=outputs.__getitem__)]
-
-        names = [f"{owner}_{cell}" for owner in ("mine", "theirs") for cell in range(5)]
-        pinned = [z3.Real(name) == int(w) for name, w in zip(names, weights, strict=True)]
-        for a, b in combinations(range(5), 2):
-            crossing = (bias[b] - bias[a]) / (slope[a] - slope[b])
-            threshold = 4 * np.arctanh(crossing) if abs(crossing) < 1 else 99 * np.sign(crossing)
-            pinned.append(z3.Real(f"threshold_{a}_{b}") == f"{threshold:.9f}")
-            pinned.append(z3.Bool(f"rising_{a}_{b}") == bool(slope[a] > slope[b]))
-        safe = never_loses(ttt.Board.empty(game=game), "O", favourite)
-        assert limits.possible(demands + pinned) == safe
-        outcomes.add(safe)
-    assert outcomes == {True, False}
-    assert not limits.possible(limits.one_unit_demands("O", 1, WON_BY_X))
+    assert limits.fewest_endings("XO", WON_BY_X) is None
 
 
 def test_a_solver_that_runs_out_of_time_proves_nothing(limits):
@@ -196,8 +205,9 @@ def test_the_count_of_strategies(limits, seat):
 
 
 @pytest.mark.parametrize("game", TINY, ids=str)
-def test_the_prover_stops_unbeatable_wherever_that_can_be(limits, game):
-    plan, games = limits.prover(random.Random(0), game)
+@pytest.mark.parametrize("use_hunch", [True, False])
+def test_the_prover_stops_unbeatable_wherever_that_can_be(limits, game, use_hunch):
+    plan, games = limits.prover(random.Random(0), game, use_hunch)
     seats = "XO" if game in DRAWN else "X"
     assert all(ttt.audit(limits.player_of(plan, game), seat).unbeatable for seat in seats)
     assert games >= len(limits.fewest_games(seats, game))
@@ -206,8 +216,7 @@ def test_the_prover_stops_unbeatable_wherever_that_can_be(limits, game):
 def test_the_shipped_results():
     table = pd.read_csv(ROOT / "data/limits.csv", index_col=["measure", "seat"])
     both = table.least.xs("both", level="seat")
-    measures = ["rules", "table", "exceptions", "hidden_units", "games"]
-    assert both[measures].tolist() == [5, 93, 16, 2, 43]
+    measures = ["rules", "rules_fixed_ties", "table", "exceptions", "games", "endings"]
+    assert both[measures].tolist() == [5, 4, 93, 16, 43, 19]
+    assert table.least.xs("hidden_units").tolist() == [1, 2, 2]
     assert len(table.example["games", "both"].split("; ")) == both["games"]
-    assert len(neural.Network.load(ROOT / "data/linear.npz").coefs) == 1
-    assert ttt.audit(ROOT / "data/linear.npz").unbeatable

@@ -41,6 +41,8 @@ def test_a_page_is_whole(visit, reports, name):
     assert page.locator("figure:not(:has(figcaption)), .ttt-play:not(.ttt-live)").count() == 0
     assert name == "index" or page.locator(".contents a").count() == page.locator("h2").count() > 3
     for link in map(urlsplit, page.evaluate("[...document.links].map(link => link.href)")):
+        if link.scheme == "data":  # A download that the page itself holds.
+            continue
         if link.scheme == "https":  # A notebook's sources are all that lie outside.
             assert link.geturl() in (reports / f"{name}.ipynb").read_text("utf-8")
             continue
