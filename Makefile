@@ -43,12 +43,15 @@ bench: .venv/.peers
 	$(BIN)/python benchmarks/learning.py
 	$(BIN)/python benchmarks/waits.py
 
+FROM_13 := price_seeds.csv skills_in_training.csv
+
 data: .venv/.study  # Refreshes the tracked results. An interrupted run resumes.
 	$(BIN)/ttt study 01 03 04 05 08 09 10 11 12 14 15 --thorough --out reports
 	cp reports/data/players/* data/players/
-	cd data && for file in *.csv *.npz; do [ $$file = price_seeds.csv ] || cp ../reports/data/$$file .; done
+	cd data && for file in *.csv *.npz; do \
+	  case " $(FROM_13) " in *" $$file "*) ;; *) cp ../reports/data/$$file . || exit ;; esac; done
 	$(BIN)/ttt study 13 --thorough --out reports  # It reads those.
-	cp reports/data/price_seeds.csv data/
+	cp $(addprefix reports/data/,$(FROM_13)) data/
 	cp reports/data/against_random.svg docs/
 
 pages: .venv/.study  # Refreshes docs/study.
