@@ -14,12 +14,15 @@ import numpy as np
 from open_spiel.python import rl_tools
 from open_spiel.python.algorithms.tabular_qlearner import QLearner
 from open_spiel.python.rl_environment import StepType, TimeStep
+from scipy import stats
 
 import ttt
 
 DEFAULTS = {"step": 0.1, "explore": 0.2, "discount": 1.0}
 BEST = {"step": 1.0, "explore": 0.05, "discount": 0.5}
-SEEDS, LIMIT = range(5), 150_000
+LIMIT = 150_000
+SEEDS = range(100)
+FEW_SEEDS = range(5)  # For the settings that need tens of thousands of games.
 NOTEBOOK = ttt.methods("self_play")
 
 
@@ -81,14 +84,19 @@ def games(seed: int, ours: str = "", limit: int = LIMIT, **settings: Any) -> flo
 def row(name: str, seeds: range, **settings: Any) -> None:
     """Print how a learner does on these seeds."""
     found = joblib.Parallel(-1)(joblib.delayed(games)(seed, **settings) for seed in seeds)
-    proved, middle = np.isfinite(found).sum(), median(found)
-    shown = f"{middle:,.0f}" if np.isfinite(middle) else f"over {settings.get('limit', LIMIT):,}"
-    print(f"| {name} | {proved} of {len(seeds)} | {shown} |", flush=True)
+
+    def shown(count: float) -> str:
+        return f"{count:,.0f}" if np.isfinite(count) else f"over {settings.get('limit', LIMIT):,}"
+
+    low, high = stats.quantile_test(found).confidence_interval()
+    interval = "too few seeds" if np.isnan(low) else f"{shown(low)} to {shown(high)}"
+    proved = f"{np.isfinite(found).sum()} of {len(seeds)}"
+    print(f"| {name} | {proved} | {shown(median(found))} | {interval} |", flush=True)
 
 
 def main() -> None:
     """Print the table, a row at a time."""
-    print("| Learner | Seeds proved | Median games |\n|---|---|---|")
+    print("| Learner | Seeds proved | Median games | Its 95% interval |\n|---|---|---|---|")
     if "--tune" in sys.argv:
         for symmetry, *values in product(
             (False, True), (0.3, 1.0), (0, 0.05, 0.2, 0.5), (1.0, 0.5)
@@ -98,8 +106,8 @@ def main() -> None:
         return
     for name in ("explorer", "td", "q"):
         row(f"`{name}`", SEEDS, ours=name)
-    row("OpenSpiel, defaults", SEEDS, symmetry=False, **DEFAULTS)
-    row("OpenSpiel, best settings", SEEDS, symmetry=False, **BEST)
+    row("OpenSpiel, defaults", FEW_SEEDS, symmetry=False, **DEFAULTS)
+    row("OpenSpiel, best settings", FEW_SEEDS, symmetry=False, **BEST)
     row("The same, given our symmetry", SEEDS, symmetry=True, **BEST)
 
 
