@@ -24,7 +24,7 @@ Cells: TypeAlias = tuple[int, ...]
 _SHORT, _USUAL, _LONG = 3, 12, 120
 """Games in a series: to show a change of seat; more than most people play; past a count of 100."""
 _SERIES_GOES_ON = {_SHORT: 1, _USUAL: 0.005}
-"""After so many games, if they take less than these seconds each."""
+"""After so many games, if they take less than these seconds each. Only a proof gets the first."""
 
 
 @dataclass(eq=False)
@@ -178,7 +178,7 @@ def play_series(
                 warming_up = instance.seconds
             elif number in _SERIES_GOES_ON:
                 each = (instance.seconds - warming_up) / (number - 2)
-                if each > _SERIES_GOES_ON[number]:
+                if each > _SERIES_GOES_ON[number if is_long else _USUAL]:
                     return Series(ours, instance.history, to_loss, is_cut_short=True)
     return Series(ours, instance.history, to_loss, is_cut_short=False)
 

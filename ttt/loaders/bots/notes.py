@@ -58,8 +58,8 @@ def on_chance_in_loading(place: str) -> str:
     """Why a bot that draws at this place in loading is not proved."""
     return (
         f"It draws from a random generator while it loads{f' ({place})' * bool(place)}, so each "
-        "run may make a different bot, and none is proved. If the bot needs that line, seed the "
-        'generator before it. If not, move the line under `if __name__ == "__main__":`.'
+        "run may make a different bot, and none is proved. If the bot needs that draw, seed the "
+        'generator before it. If not, move it under `if __name__ == "__main__":`.'
     )
 
 
