@@ -164,7 +164,10 @@ def main() -> None:
     """Print the table, a row at a time."""
     versions = ", ".join(f"{name} {version(name)}" for name in ("numpy", "open_spiel"))
     print(f"{platform.machine()}, Python {platform.python_version()}, {versions}\n")
-    print("| Work | OpenSpiel | Our first call | Later calls | Against a plain walk |")
+    print(
+        "| Work | OpenSpiel's time, at its best | Our speed-up, on a first call "
+        "| Our speed-up (and time), on later calls | Later calls' speed-up over a plain walk |"
+    )
     print("|---|---|---|---|---|")
     with threadpool_limits(1):
         for row in races():

@@ -1,6 +1,7 @@
 """Players that refute a claim when its condition is left off, and the claims that stand."""
 
 import math
+import random
 from functools import partial
 
 import pandas as pd
@@ -85,10 +86,11 @@ def test_the_explorers_looks_are_counted_in_both_of_its_tables(monkeypatch):
         return look(memory, board)
 
     monkeypatch.setattr(playing.Memory, "look", counted)
-    spent = ttt.methods("price").explorer_counted_whole(playing, 0).spent
-    prices = shipped("price_seeds.csv").set_index(["method", "seed"]).positions
-    assert spent["positions"] == sum(looks) + spent["moves"] == prices["explorer", 0]
-    assert prices["minimax, table", 0] == 2271 < prices["explorer"].min()
+    spent = playing.until_optimal(playing.explorer(random.Random(0)), 1000).spent
+    explorer = shipped("self_play.csv").query("method == 'explorer'").positions
+    assert spent["positions"] == sum(looks) + spent["moves"] == explorer.iloc[0]
+    minimax = shipped("price_seeds.csv").set_index("method").positions["minimax, table"]
+    assert minimax == 2271 < explorer.min()
 
 
 @pytest.mark.slow

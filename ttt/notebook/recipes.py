@@ -10,6 +10,9 @@ from typing import Any
 
 from ttt.notebook.catalogue import find_notebook
 
+SIBLINGS = "TTT_SIBLINGS"
+"""In the environment, under `ttt study`: the notebook's folder. Jupyter works in that folder."""
+
 _IMPORT = re.compile(r"^(?:import .*|from \S+ import (?:\([^)]*\)|.*))$", re.MULTILINE)
 
 
@@ -25,9 +28,9 @@ def methods(notebook: str | int | os.PathLike[str]) -> Methods:
     """What a notebook's `recipe` cells define, given its name, number or path.
 
     They are run afresh, after its `parameters` cell and the imports of its `setup` cells. A copy
-    in the working directory, as in a hand-out, comes before the study's own.
+    beside the running notebook, as in a hand-out, comes before the study's own.
     """
-    path = find_notebook(str(notebook), copies_in=Path())
+    path = find_notebook(str(notebook), copies_in=Path(os.environ.get(SIBLINGS, ".")))
     # As in a kernel, they belong to no module that a worker could import, so they are sent whole.
     names: dict[str, Any] = {"__name__": "__main__"}
     for number, cell in enumerate(json.loads(path.read_bytes())["cells"], 1):

@@ -22,6 +22,7 @@ from ttt.commands.steps import Step
 from ttt.commands.study import interrupts
 from ttt.commands.study.schedule import next_up
 from ttt.loaders.paths import NOTEBOOKS
+from ttt.notebook.recipes import SIBLINGS
 from ttt.notebook.results import STAGE
 from ttt.system.descendants import kill_descendants
 from ttt.system.progress import TERMINAL
@@ -123,7 +124,7 @@ def _execute(step: Step, settings: Mapping[str, Any], stage: Path) -> Any:
     if subject := step.has_subject({**step.defaults, **parameters}):
         cells = step.notebook.cells
         cells[:] = [cell for cell in cells if "example" not in cell.metadata.get("tags", ())]
-    kernel = _kernel_manager(stage, step.name)
+    kernel = _kernel_manager(stage, step)
     try:
         notebook = papermill.execute_notebook(
             step.notebook,
@@ -157,12 +158,14 @@ def _execute(step: Step, settings: Mapping[str, Any], stage: Path) -> Any:
     return notebook
 
 
-def _kernel_manager(stage: Path, name: str) -> type[AsyncKernelManager]:
+def _kernel_manager(stage: Path, step: Step) -> type[AsyncKernelManager]:
     """The class with which papermill starts a notebook's kernel."""
+    name = step.name
     environment = {
         **os.environ,
         **_ONE_THREAD,
         STAGE: str(stage),
+        SIBLINGS: str(step.path.resolve().parent),
         TERMINAL: os.ttyname(2) if os.name == "posix" and os.isatty(2) else "",
         "IPYTHONDIR": str(stage.parent / f"ipython-{name}"),
     }
