@@ -154,5 +154,7 @@ def test_a_result_that_is_no_row_is_refused_in_plain_words(result, tmp_path):
 
 
 def test_the_bar_is_there_before_the_first_result(tmp_path, capsys):
-    table = ttt.Run(out=str(tmp_path)).sweep(lambda n: {"said": capsys.readouterr().err}, n=[1, 2])
+    table = ttt.Run(out=str(tmp_path)).sweep(
+        lambda n: {"said": "".join(capsys.readouterr())}, n=[1, 2]
+    )
     assert "0/2" in table.said[0]
