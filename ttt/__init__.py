@@ -37,7 +37,7 @@ if _TYPE_CHECKING:
     from ttt.notebook.recipes import methods
     from ttt.notebook.run import Run
 
-__version__ = "1.2.0"
+__version__ = "1.3.0"
 
 __all__ = [
     "GRADES", "LEARNERS", "LEVELS", "PLAYERS", "SELF_TAUGHT", "Audit", "Board", "Game", "Human",
