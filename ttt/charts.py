@@ -17,7 +17,7 @@ from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 from ttt.core.picture import AMBER, DRAW, GREEN, INK, LOSS, PINK, WIN, svg_image
 from ttt.judge.exact import Outcomes
 from ttt.judge.sampling import interval
-from ttt.show.figures import show_figure
+from ttt.show.outputs import show_figure
 from ttt.system.writing import write_whole
 
 __all__ = [

@@ -9,7 +9,6 @@ import numpy as np
 from ttt.core.board import Board, BoardLike, require_unfinished
 from ttt.core.enumeration import NOWHERE, Graph, graph_of, require_small
 from ttt.core.game import STANDARD, Array, GameLike, as_game
-from ttt.core.positions import Positions
 from ttt.players.base import Player
 
 
@@ -62,7 +61,7 @@ class Arena:
         """The number of a board's class."""
         board = Board.parse(board, game=self.game)
         require_unfinished(board)
-        return int(self._class_of[graph_of(self.game).find(Positions.of([board]))[0]])
+        return int(self._class_of[graph_of(self.game).number_of(board)])
 
     def player(self, strategy: Iterable[int], name: str = "genetic") -> Player:
         """The player that maps each board to its class, and the class's move back."""
@@ -100,10 +99,10 @@ class Arena:
             found.append((slice(rows[0], rows[-1] + 1), cut))
         return found
 
-    def play(self, rows: Array, tallies: Array) -> Array:
-        """(rows, cells, 2): each move's tally, given those of all fuller boards."""
-        later = tallies[self._replies[rows]].sum(axis=2)
-        return later * self._weights[rows, :, None] + self._ended[rows]
+    def play(self, row: int, tallies: Array) -> Array:
+        """(cells, 2): the tally of each move in a class, given those of all fuller boards."""
+        later = tallies[self._replies[row]].sum(axis=1)
+        return later * self._weights[row, :, None] + self._ended[row]
 
     def _checked(self, strategies: Iterable[Iterable[int]]) -> Array:
         moves = np.asarray(strategies if isinstance(strategies, np.ndarray) else list(strategies))

@@ -119,32 +119,27 @@ def evolve(
     """
     started, game = time.perf_counter(), as_game(game)
     arena = Arena(game)
-    budget = _Budget(
-        whole_number("population", population, 2),
-        whole_number("patience", patience, 1),
-        whole_number("generations", generations, 1),
+    evolve_class = partial(
+        _evolve_class,
+        population=whole_number("population", population, 2),
+        patience=whole_number("patience", patience, 1),
+        generations=whole_number("generations", generations, 1),
     )
     if not 0 <= (flip := getattr(toolbox.mutate, "keywords", {}).get("indpb", 0)) <= 1:
         raise ValueError(f"The chance that a bit flips must be from 0 to 1; got {flip!r}.")
-    bits = (game.n_cells - 1).bit_length()
     boards, tallies = list(arena.positions), np.zeros((len(arena) + 1, 2), int)
     strategy, history = np.zeros(len(arena), int), []
-
-    def contests() -> Iterator[tuple[int, list[list[int]]]]:
-        for rows in arena.layers:
-            yield from zip(rows.tolist(), arena.play(rows, tallies).tolist(), strict=True)
-
     plan: dict[Board, int] = {}
     with seeded(seed) as rng:
-        for row, results in progress(contests(), "Classes", len(arena)):
+        for row in progress(np.concatenate(arena.layers), "Classes"):
             board, games = boards[row], int(arena.totals[row])
-            cells = board.legal_cells
+            results = arena.play(row, tallies).tolist()
             if hasattr(toolbox, "evaluate"):
                 score, enough = partial(_evaluated, toolbox, board, plan), (inf, inf, inf)
             else:
                 score = partial(_counted, results, arena.wins_now[row].tolist(), want_wins)
                 enough = (games, games, 1) if want_wins else (games, 0, 0)
-            move, cost = _evolve_class(toolbox, score, cells, enough, bits, budget, rng)
+            move, cost = evolve_class(toolbox, board, score, enough, rng)
             if hasattr(toolbox, "evaluate"):
                 for turned, places in zip(board.orientations(), symmetries_of(game), strict=True):
                     plan.setdefault(turned, places.index(move))
@@ -154,13 +149,6 @@ def evolve(
     table = pd.DataFrame(history, columns=columns.split())
     player = arena.player(strategy, "champion" if want_wins else "genetic")
     return Evolution(player, bool(table.finished.all()), table, time.perf_counter() - started)
-
-
-@dataclass(frozen=True)
-class _Budget:
-    population: int
-    patience: int
-    generations: int
 
 
 def _counted(
@@ -184,22 +172,24 @@ def _evaluated(
 
 def _evolve_class(
     toolbox: base.Toolbox,
+    board: Board,
     score: Callable[[Individual], Score],
-    cells: tuple[int, ...],
     enough: Score,
-    bits: int,
-    budget: _Budget,
     rng: random.Random,
+    population: int,
+    patience: int,
+    generations: int,
 ) -> tuple[int, tuple[int, int, bool]]:
     """The fittest move; then the generations, the evaluations, and whether it finished."""
+    cells, bits = board.legal_cells, (board.game.n_cells - 1).bit_length()
     newcomers: list[Individual] = []
     survivors: Sequence[Individual] = []
     best: Score = ()
     untried, best_move, improved, evaluations = set(cells), -1, 0, 0
     for generation in count(1):
         # Too little mutation may never reach a legal move, so then it starts afresh.
-        if generation == 1 or (not best and generation > budget.patience):
-            newcomers = [Individual(rng.choices((0, 1), k=bits)) for _ in range(budget.population)]
+        if generation == 1 or (not best and generation > patience):
+            newcomers = [Individual(rng.choices((0, 1), k=bits)) for _ in range(population)]
         # One individual for each code: four copies of one survivor would have nothing to cross.
         distinct = {one.move: one for one in (*survivors, *newcomers)}
         evaluations += len(newcomers)
@@ -211,14 +201,14 @@ def _evolve_class(
             one.fitness.values = scores.get(move, illegal)
             if scores.get(move, ()) > best:
                 best, best_move, improved = scores[move], move, generation
-        done = best >= enough or not untried or generation - improved >= budget.patience
-        if best and (done or generation >= budget.generations):
+        done = best >= enough or not untried or generation - improved >= patience
+        if best and (done or generation >= generations):
             break
         everyone = list(distinct.values())
         how_many = {"k": len(everyone)} if _needs_k(toolbox.select) else {}
         # A roulette wheel picks nobody if every fitness is 0.
         survivors = toolbox.select(everyone, **how_many) or everyone
-        newcomers = _breed(toolbox, survivors, max(budget.population - len(survivors), 1), rng)
+        newcomers = _breed(toolbox, survivors, max(population - len(survivors), 1), rng)
     return best_move, (generation, evaluations, done)
 
 

@@ -85,9 +85,8 @@ class Kept:
 
 def file_name(name: str) -> str:
     """A player's name as a file's, with what a file system would refuse written as %XX."""
-    return (
-        re.sub(r'[\x00-\x1f/\\:*?"<>|]|^\.', lambda found: f"%{ord(found[0]):02X}", name) + ".csv"
-    )
+    safe = re.sub(r'[\x00-\x1f/\\:*?"<>|]|^\.', lambda found: f"%{ord(found[0]):02X}", name)
+    return f"{safe}.csv"
 
 
 def as_guest(one: Player, taken: Container[str]) -> Player:

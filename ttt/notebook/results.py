@@ -19,16 +19,6 @@ def folders(out: str | None) -> list[Path]:
     return [*stage, reports_folder(out)]
 
 
-def data_file(out: str | None, name: str) -> Path:
-    """Where to write a file of this name."""
-    data = folders(out)[0] / "data"
-    if not (data / name).resolve().is_relative_to(data.resolve()):
-        raise ValueError(f"{name!r} is outside the output folder. Give a plain name.")
-    (data / name).parent.mkdir(parents=True, exist_ok=True)
-    note(wrote=f"data/{name}")
-    return data / name
-
-
 def note(**facts: Any) -> None:
     """Leave a note in the notebook, if it is being run for the reports."""
     if STAGE in os.environ:

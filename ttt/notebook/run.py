@@ -4,7 +4,9 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import pandas as pd
 
 from ttt.core.arguments import whole_number, yes_or_no
 from ttt.core.game import GameLike, given_game
@@ -12,15 +14,12 @@ from ttt.loaders.lookup import LEARNERS, TRAINED, PlayerLike, player
 from ttt.loaders.paths import SHIPPED, keep_results_in, reports_folder
 from ttt.notebook import kept, results
 from ttt.notebook.pickling import send_cached_functions_whole
+from ttt.notebook.sweeps import Task, sweep
 from ttt.notebook.tracebacks import shorten_tracebacks
 from ttt.players.base import Player
 from ttt.players.levels import LEVELS
+from ttt.show.outputs import literal, say
 from ttt.system.writing import write_whole
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from ttt.notebook.sweeps import Task
 
 
 @dataclass(frozen=True)
@@ -51,9 +50,14 @@ class Run:
 
     def path(self, name: str) -> Path:
         """Where to write a file called `name`, under the output folder's data/."""
-        return results.data_file(self.out, name)
+        data = results.folders(self.out)[0] / "data"
+        if not (data / name).resolve().is_relative_to(data.resolve()):
+            raise ValueError(f"{name!r} is outside the output folder. Give a plain name.")
+        (data / name).parent.mkdir(parents=True, exist_ok=True)
+        results.note(wrote=f"data/{name}")
+        return data / name
 
-    def save(self, table: "pd.DataFrame", name: str) -> None:
+    def save(self, table: pd.DataFrame, name: str) -> None:
         """Write a table as CSV, with any text that a spreadsheet would run made harmless."""
         safe = table.map(results.as_text).rename(columns=results.as_text)
         text = safe.to_csv(index=False, lineterminator="\n", chunksize=100_000)
@@ -78,15 +82,11 @@ class Run:
         learner = player(learner, name=name)
         seed = self.seed if seed is None else whole_number("seed", seed, 0)
         facts = {"seed": seed, "finished": yes_or_no("finished", finished), "cost": cost}
-        table = self.path(f"players/{kept.file_name(learner.name)}")
-        kept.keep(
-            learner, table, {**facts, "settings": dict(settings or {}), "spent": dict(spent or {})}
-        )
+        facts |= {"settings": dict(settings or {}), "spent": dict(spent or {})}
+        kept.keep(learner, self.path(f"players/{kept.file_name(learner.name)}"), facts)
 
     def learners(self, names: Sequence[str] = LEARNERS) -> dict[str, Player]:
         """Trained players, from the output folder or else as shipped. It says which."""
-        from ttt.show import literal, say
-
         at_hand = self._kept()
         if missing := [name for name in names if name not in at_hand]:
             raise ValueError(f"No player {missing[0]!r} is kept. There are: {', '.join(at_hand)}.")
@@ -95,9 +95,8 @@ class Run:
         for name, one in found.items():
             settings = ", ".join(f"{key} = {value}" for key, value in one.part("settings").items())
             shown = f"`{name}`" if name.isalpha() else literal(name)
-            lines.append(
-                f"- {shown}: {one.origin}." + literal(settings and f" Settings: {settings}.")
-            )
+            remark = f" Settings: {settings}." if settings else ""
+            lines.append(f"- {shown}: {one.origin}.{literal(remark)}")
         if found:
             say("\n".join(lines))
             results.note(read={name: one.digest for name, one in found.items()})
@@ -110,18 +109,15 @@ class Run:
 
         Given a `game`, it leaves out and names the kept ones that cannot play it in both seats.
         """
-        from ttt.show import literal, say
-
         at_hand = self._kept()
-        sources = (
-            [s.strip() for s in named.split(",") if s.strip()] if isinstance(named, str) else named
-        )
-        own = [name for name in at_hand if name not in TRAINED or name in sources]
+        if isinstance(named, str):
+            named = [name.strip() for name in named.split(",") if name.strip()]
+        own = [name for name in at_hand if name not in TRAINED or name in named]
         game = given_game(game)
         if unfit := [name for name in own if game and not at_hand[name].plays(game)]:
             say(f"Left out, as they cannot play {game} in both seats: {literal(', '.join(unfit))}.")
         own = [name for name in own if name not in (*LEARNERS, *unfit)]
-        others = (player(s).frozen() for s in sources if not (isinstance(s, str) and s in at_hand))
+        others = (player(s).frozen() for s in named if not (isinstance(s, str) and s in at_hand))
         found: dict[str, Player] = {}
         for one in (*self.learners(own).values(), *others):
             guest = kept.as_guest(one, (*LEARNERS, *found))
@@ -134,10 +130,8 @@ class Run:
         one = self._kept().get(name)
         return one is None or name in LEVELS or one.finished
 
-    def records(self, folder: str | os.PathLike[str] | None = None) -> "pd.DataFrame":
+    def records(self, folder: str | os.PathLike[str] | None = None) -> pd.DataFrame:
         """A row for each kept player, with its settings and scores: at hand, or below a folder."""
-        import pandas as pd
-
         found = list(self._kept().values())
         if folder is not None:
             tables = sorted(Path(folder).expanduser().glob("**/players/*.csv"))
@@ -151,13 +145,11 @@ class Run:
             rows.append(row | {key: score for key, score in one.scores.items() if key not in row})
         return pd.DataFrame(rows)
 
-    def sweep(self, task: "Task", **grid: Any) -> "pd.DataFrame":
+    def sweep(self, task: Task, **grid: Any) -> pd.DataFrame:
         """Call `task` with each combination of values. It returns a row as a dict, or several.
 
         A thorough run stores each result as it comes, and resumes from them.
         """
-        from ttt.notebook.sweeps import sweep
-
         send_cached_functions_whole()
         cache = reports_folder(self.out) / ".cache" if self.thorough else None
         return sweep(task, grid, jobs=self.jobs, scheduler=self.scheduler, cache=cache)

@@ -99,23 +99,15 @@ def _workers(jobs: int, scheduler: str) -> Iterator[None]:
     if scheduler:
         with cluster(scheduler), joblib.parallel_config("dask", n_jobs=-1):
             yield
-    else:
-        begin = {"initializer": _begin_work, "initargs": (os.getpid(), _SAFE_PATH in os.environ)}
-        with (
-            _safe_path() if jobs > 1 else contextlib.nullcontext(),
-            joblib.parallel_config("loky", n_jobs=jobs, inner_max_num_threads=1, **begin),
-        ):
-            yield
-
-
-@contextlib.contextmanager
-def _safe_path() -> Iterator[None]:
-    """Workers start with `python -m`, and would take a reader's random.py for the real one."""
+        return
+    begin = {"initializer": _begin_work, "initargs": (os.getpid(), _SAFE_PATH in os.environ)}
     with contextlib.ExitStack() as stack:
-        if _SAFE_PATH not in os.environ:
+        # Workers start with `python -m`, and would take a reader's random.py for the real one.
+        if jobs > 1 and _SAFE_PATH not in os.environ:
             os.environ[_SAFE_PATH] = "1"
             stack.callback(os.environ.pop, _SAFE_PATH)
-        yield
+        with joblib.parallel_config("loky", n_jobs=jobs, inner_max_num_threads=1, **begin):
+            yield
 
 
 def _begin_work(parent: int, keep_safe_path: bool) -> None:

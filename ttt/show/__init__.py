@@ -1,21 +1,9 @@
 """What a notebook shows: prose, boards, tables and the board to play on."""
 
 from ttt.core.picture import AMBER, DRAW, GREEN, INK, LOSS, PINK, WIN, tint
-from ttt.show.figures import (
-    answer,
-    board,
-    figure,
-    heat_maps,
-    literal,
-    mistake,
-    moves,
-    play,
-    record,
-    row,
-    say,
-    table,
-)
-from ttt.show.formats import counted
+from ttt.show.figures import board, figure, heat_maps, mistake, moves, play, record, row
+from ttt.show.formats import counted, table
+from ttt.show.outputs import answer, literal, say
 from ttt.show.sheets import sheet
 
 __all__ = [

@@ -1,9 +1,7 @@
-"""Figures as self-contained HTML, which looks the same in JupyterLab and in the reports."""
+"""Boards in figures of self-contained HTML, the same in JupyterLab and in the reports."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
-from typing import TYPE_CHECKING, Any
 
 from ttt.core.board import Board, BoardLike
 from ttt.core.game import GameLike
@@ -11,27 +9,9 @@ from ttt.core.picture import AMBER, DRAW, LOSS, WIN, board_image, tint
 from ttt.core.solver import solve
 from ttt.judge.referee import Record
 from ttt.loaders.lookup import PlayerLike, player, players
-from ttt.show.formats import label, number, table_cell
-from ttt.show.outputs import as_text, show_html, show_markdown
+from ttt.show.formats import number
+from ttt.show.outputs import as_text, show_figure, show_html
 from ttt.show.playboard import playboard
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-
-def say(text: str) -> None:
-    """Show Markdown: for sentences whose numbers come from a result."""
-    show_markdown(text)
-
-
-def answer(text: str) -> None:
-    """Show a notebook's conclusion in a sentence or two. The front page repeats it."""
-    show_markdown(f"**{text}**", metadata={"ttt": {"answer": text}})
-
-
-def literal(text: object) -> str:
-    """Someone else's text, made safe to put inside Markdown."""
-    return re.sub(r"[^A-Za-z0-9 ,]", lambda found: f"&#{ord(found[0])};", str(text))
 
 
 def board(
@@ -44,7 +24,7 @@ def board(
     cell_size: int = 32,
 ) -> str:
     """One board for `row`: `fills` colours cells, and `labels` writes in the empty ones."""
-    shown = position if isinstance(position, Board) else Board.parse(position)
+    shown = Board.parse(position)
     image = board_image(
         str(shown), shown.game.cols, fills=fills, labels=labels, paper=paper, cell_size=cell_size
     )
@@ -84,15 +64,6 @@ def figure(html: str, title: str, caption: str = "") -> None:
     show_figure(html, title, caption, as_text(html))
 
 
-def show_figure(html: str, title: str, caption: str, text: str, png: bytes = b"") -> None:
-    """The same, given its other forms."""
-    heading = f"<figcaption><strong>{escape(title)}</strong> {escape(caption)}</figcaption>"
-    # The classes stop JupyterLab from taking text between dollar signs for a formula.
-    opening = '<figure class="tex2jax_ignore mathjax_ignore" style="margin:1.4em 0;max-width:46em">'
-    plain = "\n".join(filter(None, [title, caption, text]))
-    show_html(f"{opening}{heading}{html}</figure>", plain, png)
-
-
 def heat_maps(
     sources: Sequence[PlayerLike], positions: Mapping[str, BoardLike], title: str
 ) -> None:
@@ -128,29 +99,6 @@ def strip(played: Record) -> str:
             caption += ": fatal"
         drawn.append(board(boards[index + 1], caption, fills=fills, labels=labels))
     return row(drawn)
-
-
-def table(
-    frame: "pd.DataFrame", title: str, caption: str = "", formats: str | Mapping[Any, str] = ""
-) -> None:
-    """A table, with a format such as ".1%" for all its fractions or for each column."""
-    import pandas as pd
-
-    named = any(frame.index.names) or frame.index.dtype.kind != "i"
-    text = frame.astype(object).apply(
-        lambda column: column.map(lambda value: table_cell(value, column.name, formats), "ignore")
-    )
-    text = text.fillna("–").rename(index=label, columns=label)
-    text = text.rename_axis(
-        index=[None] * frame.index.nlevels, columns=[None] * frame.columns.nlevels
-    )
-    with pd.option_context("display.max_colwidth", None):
-        html = text.to_html(index=named, border=0, escape=False)
-    # JupyterLab would centre it, and squeeze its columns to one width.
-    html = html.replace("<table", '<table style="margin:0;table-layout:auto"', 1)
-    html = f'<div class="scroll" tabindex="0" style="overflow-x:auto">{html}</div>'
-    plain = text.map(as_text).rename(index=as_text, columns=as_text)
-    show_figure(html, title, caption, plain.to_string(index=named))
 
 
 def play(*opponents: PlayerLike, game: GameLike | None = None) -> None:

@@ -1,9 +1,9 @@
 """A cell's output in several forms at once, so that every viewer and converter finds its own."""
 
 import base64
-import html
 import re
 from dataclasses import dataclass
+from html import escape, unescape
 from typing import Any
 
 
@@ -20,9 +20,20 @@ class _Output:
         return self.forms["text/plain"]
 
 
-def show_markdown(text: str, metadata: dict[str, Any] | None = None) -> None:
-    """Markdown, which is nearly its own plain form."""
-    _display({"text/markdown": text, "text/plain": html.unescape(text)}, metadata)
+def say(text: str) -> None:
+    """Show Markdown: for sentences whose numbers come from a result."""
+    _display({"text/markdown": text, "text/plain": unescape(text)})
+
+
+def answer(text: str) -> None:
+    """Show a notebook's conclusion in a sentence or two. The front page repeats it."""
+    bold = f"**{text}**"
+    _display({"text/markdown": bold, "text/plain": unescape(bold)}, {"ttt": {"answer": text}})
+
+
+def literal(text: object) -> str:
+    """Someone else's text, made safe to put inside Markdown."""
+    return re.sub(r"[^A-Za-z0-9 ,]", lambda found: f"&#{ord(found[0])};", str(text))
 
 
 def show_html(markup: str, text: str, png: bytes = b"") -> None:
@@ -31,10 +42,19 @@ def show_html(markup: str, text: str, png: bytes = b"") -> None:
     _display({"text/html": markup, "text/plain": text, **image})
 
 
+def show_figure(html: str, title: str, caption: str, text: str, png: bytes = b"") -> None:
+    """HTML under a title and a caption, given its other forms."""
+    heading = f"<figcaption><strong>{escape(title)}</strong> {escape(caption)}</figcaption>"
+    # The classes stop JupyterLab from taking text between dollar signs for a formula.
+    opening = '<figure class="tex2jax_ignore mathjax_ignore" style="margin:1.4em 0;max-width:46em">'
+    plain = "\n".join(filter(None, [title, caption, text]))
+    show_html(f"{opening}{heading}{html}</figure>", plain, png)
+
+
 def as_text(markup: str) -> str:
     """The words of some HTML, a piece to a line. A picture gives its alt text."""
     described = re.sub(r'<img [^>]*?alt="([^"]*)"[^>]*>', r"<br>\1<br>", markup)
-    pieces = (html.unescape(piece).strip() for piece in re.split(r"<[^>]*>", described))
+    pieces = (unescape(piece).strip() for piece in re.split(r"<[^>]*>", described))
     return "\n".join(filter(None, pieces))
 
 

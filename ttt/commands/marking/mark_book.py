@@ -5,7 +5,8 @@ import io
 import re
 import shutil
 import time
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from statistics import mean
@@ -66,36 +67,34 @@ class MarkBook:
         self._about: dict[str, Any] = {}
         self.summaries: dict[str, dict[str, Any]] = {}
 
-    def __enter__(self) -> "MarkBook":
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """A block in which the folder is locked, and submissions can be added."""
         if not (self.folder / OURS).exists():  # So as to leave no lock in a folder that is refused.
             self._require_ours()
-        with ExitStack() as stack:
-            stack.enter_context(turn_in(self.folder))
+        with turn_in(self.folder):
             self._require_ours()
-            self._turn = stack.pop_all()
-        is_rerun = (self.folder / "marks.csv").exists()
-        self._draft = self.folder / "unfinished" if is_rerun else self.folder
-        return self
-
-    def _require_ours(self) -> None:
-        names = "index.html", *self._pages.values(), *_SHEETS, "unfinished"
-        for file in (file for name in names for file in files_in(self.folder / name)):
-            if not _is_ours(file):
-                raise ValueError(f"{file} is not from ttt mark. Choose another --out.")
-
-    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        with self._turn:
-            if failure:
+            is_rerun = (self.folder / "marks.csv").exists()
+            self._draft = self.folder / "unfinished" if is_rerun else self.folder
+            try:
+                yield
+            except BaseException:
                 with suppress(ValueError):  # A full disk must not hide what went wrong first.
                     if self.rows:
                         self._write_lists(self._draft)
-                return
+                raise
             # If the lists fit here, they fit once these are gone. Moving the pages takes no room.
             self._write_lists(self._draft)
             for page in self._pages.values():
                 (self._draft / page).replace(self.folder / page)
             shutil.rmtree(self.folder / "unfinished", ignore_errors=True)
             self._write_lists(self.folder)
+
+    def _require_ours(self) -> None:
+        names = "index.html", *self._pages.values(), *_SHEETS, "unfinished"
+        for file in (file for name in names for file in files_in(self.folder / name)):
+            if not _is_ours(file):
+                raise ValueError(f"{file} is not from ttt mark. Choose another --out.")
 
     def add(self, summary: dict[str, Any]) -> None:
         """Enter one submission."""

@@ -51,7 +51,8 @@ def mark(
             raise ValueError(f"There are no submissions in {given}.")
         marker = Marker(entries, file, required, told)
         tasks = [partial(marker.judge, entry, scratch) for entry in entries]
-        with MarkBook(target, [e.name for e in entries]) as book, closing(together(tasks)) as done:
+        book = MarkBook(target, [entry.name for entry in entries])
+        with book.writing(), closing(together(tasks)) as done:
             for summary in progress(done, "Marking", len(entries)):
                 book.add(summary)
     return book

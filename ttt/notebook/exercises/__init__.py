@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from html import escape
+from inspect import getmembers, isfunction
 from typing import Any
 
 from ttt.asking.calls import own_frames
@@ -11,8 +12,13 @@ from ttt.notebook.exercises import on_functions, on_players
 from ttt.notebook.exercises.judging import NotTriedError
 
 _CHECKS = {
-    check.__name__.replace("_", " "): check for check in (*on_functions.CHECKS, *on_players.CHECKS)
+    name.replace("_", " "): function
+    for module in (on_functions, on_players)
+    for name, function in getmembers(module, isfunction)
+    if function.__module__ == module.__name__ and not name.startswith("_")
 }
+"""Each public function of those modules checks the exercise of its name."""
+
 # A board of 9 or 12 cells, written in a line or sketched over several, needs a fixed-width font.
 _BOARD = re.compile(r"[XO.]{12}|[XO.]{9}|^.*(?:\||-\+-).*$", re.MULTILINE)
 _LOOKS = {
@@ -63,4 +69,4 @@ def _explained(error: Exception) -> str:
         return f"Line {theirs[0].lineno}, in {theirs[0].name}, raised {error.__cause__ or error!r}."
     if isinstance(error, ValueError):
         return str(error)
-    return f"That is not the kind of thing that the question asks for ({error})."
+    return f"That is not the kind of thing that the exercise asks for ({error})."

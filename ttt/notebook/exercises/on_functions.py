@@ -180,9 +180,3 @@ def fewest_games(name: str, price: Any) -> str | None:
     if games[name] > games.min():
         return f"{name} needs {games[name]:,.0f} games, and another needs fewer."
     return None
-
-
-CHECKS: list[Callable[..., str | None]] = [
-    sound_moves, boards_won_by_x, spoiler, games_lost, weights, points_as_o, openings,
-    blunders_forgiven, positions_met, losses_as_o, move_order, fewest_games,
-]  # fmt: skip

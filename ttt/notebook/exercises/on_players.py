@@ -215,10 +215,3 @@ def a_small_table(source: PlayerLike, most: int) -> str | None:
         return lost
     met = sum(map(len, playable_seats(find(source)).values()))
     return f"It can meet {met:,} positions. Does it leave ties to chance?" if met >= most else None
-
-
-CHECKS: list[Callable[..., str | None]] = [
-    a_won_game, a_safe_game, six_rules, a_disagreement, a_copy_of_expert, past_the_ceiling,
-    a_wasted_win, a_blunder, a_fatal_board, a_gap, a_lost_game, a_rare_slip, a_safe_strategy,
-    a_planted_bug, an_empty_box, a_small_table, the_mirror, three_mended_bots,
-]  # fmt: skip
