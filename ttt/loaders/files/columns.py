@@ -1,17 +1,17 @@
-"""Which columns hold the board, the move and the turn: by name, or else by what is in them."""
+"""Which columns hold the game, the board, the move and the turn: by name, or else by content."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 
-from ttt.core.game import Array, coordinates
-from ttt.core.notation import Marks, plain
+from ttt.core.game import STANDARD, Array, Game, coordinates, written
+from ttt.core.notation import LETTERS, Marks, plain
 from ttt.loaders.files import headers
-from ttt.loaders.files.csv_reader import Sheet
+from ttt.loaders.files.csv_reader import Input, Sheet, read_sheet
 from ttt.loaders.files.headers import MARKS, by_cell, is_board, name_of
 from ttt.loaders.files.readings import BLANKS, NO_MOVE, PAIR, Options
 from ttt.loaders.files.rows import Layout, every_reading, is_marked
@@ -20,6 +20,57 @@ _NUMERIC_MARKS = [(1, -1, 0), (1, 0, -1), (1, 2, 0), (1, 0, 2)]
 """(X, O, empty). No file can show which player is called X, so 1 always is."""
 
 _TURN_NAME = re.compile(r"(whose|next|current|player|side|mark)*(turn|tomove|toplay|mover)")
+
+
+def position_sheet(path: Input, game: Game | None) -> Sheet:
+    """The file's rows, split on spaces if nothing else splits them."""
+    size = game or STANDARD
+
+    def is_data(text: str) -> bool:
+        number = re.fullmatch(r"-?(\d\d?|\d+[.,]\d+(e[-+]?\d+)?)", word := plain(text))
+        return word in LETTERS or bool(number) or is_board(text, size)
+
+    sheet = read_sheet(path, size, is_data)
+    first = sheet.first_rows[0]
+    if len(sheet.header) < 2 and not any(first[1:]) and not is_board(first[0], size):
+        sheet = read_sheet(path, size, is_data, delimiter=" ")
+    first, rows = sheet.first_rows[0], sheet.rows
+    numbered = ",".join(map(str, range(size.n_cells)))
+    indexed = not first[0] and len(sheet.lines) > 1 and is_board(sheet.top(0)[1], size, 0)
+    indexed = indexed and all(re.fullmatch(r"\d?\d?", text) for text in first)
+    # pandas writes row numbers, and column numbers for a header.
+    if not sheet.header and (indexed or numbered in ",".join(first)):
+        if len(sheet.lines) == 1:
+            raise sheet.error("there is a header but no rows.")
+        lines = sheet.lines[1:]
+        sheet = replace(sheet, names=first, rows=lambda: islice(rows(), 1, None), lines=lines)
+    return replace(sheet, game=recorded_game(sheet, game))
+
+
+def recorded_game(sheet: Sheet, given: Game | None) -> Game:
+    """The game that a file was saved for, if it says. That must be the one given, if one is."""
+    # A download of the standard game has no size columns.
+    is_download = {"helped", "uid"} <= set(sheet.header)
+    found = _game_in_columns(sheet) if sheet.is_saved_player else STANDARD if is_download else None
+    if found and given and found != given:
+        raise ValueError(
+            f"Cannot mix {found}, which {sheet.path} is for, and {given}. "
+            f"Pass game=ttt.{found!r}, which on a command line is {written(found)}."
+        )
+    return found or given or STANDARD
+
+
+def _game_in_columns(sheet: Sheet) -> Game:
+    rows = sheet.texts(*map(sheet.column, (*headers.SIZE, "rules")))
+    games = set()
+    for words in dict.fromkeys(rows):
+        try:
+            games.add(Game.parse(" ".join(map(plain, words.split()))))
+        except ValueError as error:
+            sheet.refuse(rows == words, f"bad rows, cols or k ({error}). Is it cut short?")
+        if len(games) > 1:
+            sheet.refuse(rows == words, "rows, cols, k and rules must be the same on every row.")
+    return games.pop()
 
 
 def find_layout(sheet: Sheet, options: Options) -> Layout:
@@ -94,11 +145,11 @@ def _board(sheet: Sheet, used: set[int | None]) -> list[int]:
 
 def _plausible_marks(sheet: Sheet, board: list[int], given: Marks | None) -> list[Marks | None]:
     text = " ".join(plain(field) for column in board for field in sheet.top(column))
-    written = Counter(re.findall(r"-1|[xo012]", re.sub(r"np\.\w+|\.0+\b|none", "", text)))
-    if given is not None or 10 * (written["x"] + written["o"]) >= written.total():
+    seen = Counter(re.findall(r"-1|[xo012]", re.sub(r"np\.\w+|\.0+\b|none", "", text)))
+    if given is not None or 10 * (seen["x"] + seen["o"]) >= seen.total():
         return [given]
     # A file that has -1 and no 2 uses -1 as a mark. With a 2, "-1" may be a dash and then a 1.
-    return [m for m in _NUMERIC_MARKS if "2" in written or "-1" not in written or -1 in m]
+    return [m for m in _NUMERIC_MARKS if "2" in seen or "-1" not in seen or -1 in m]
 
 
 def _by_cell(sheet: Sheet, columns: list[int]) -> list[int]:
@@ -141,11 +192,8 @@ def named_move(sheet: Sheet, options: Options) -> list[int] | None:
         if column is None:
             raise sheet.error(f"there is no column {given!r:.40}, which move_column= names.")
         return [column]
-    column, row, col = (
-        sheet.column(*headers.MOVE),
-        sheet.column("row"),
-        sheet.column("col", "column"),
-    )
+    column = sheet.column(*headers.MOVE)
+    row, col = sheet.column("row"), sheet.column("col", "column")
     if row is not None and col is not None and (column is None or is_counter(sheet.top(column))):
         return [row, col]
     return None if column is None else [column]

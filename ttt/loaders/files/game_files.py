@@ -12,11 +12,11 @@ import pandas as pd
 from ttt.core.enumeration import graph_of
 from ttt.core.game import STANDARD, Array, Game, GameLike, as_game, coordinates
 from ttt.core.notation import Marks, plain
-from ttt.loaders.files.columns import log_layout
+from ttt.loaders.files.columns import log_layout, recorded_game
 from ttt.loaders.files.csv_reader import MAX_BYTES, Input, Sheet, read_sheet, wanting
 from ttt.loaders.files.headers import BOARD, ID, is_board
 from ttt.loaders.files.move_lists import first_rows, game_numbers, split_at_restarts
-from ttt.loaders.files.position_files import compact, graded, recorded_game, text_column
+from ttt.loaders.files.position_files import compact, graded, text_column
 from ttt.loaders.files.readings import BLANKS, NO_MOVE, Options
 from ttt.loaders.files.replay import GAP, FileOfGames, read_lists
 from ttt.loaders.files.rows import mark_bits, o_began, position_ids, read_entries

@@ -13,10 +13,9 @@ import numpy as np
 
 from ttt.core.enumeration import require_small
 from ttt.core.game import STANDARD, Game, coordinates
-from ttt.loaders.files.columns import find_layout, number_blocks, spare_columns
+from ttt.loaders.files.columns import find_layout, number_blocks, position_sheet, spare_columns
 from ttt.loaders.files.csv_reader import JSON, RAGGED, Input, ShapeError, Sheet, path_of, read_text
 from ttt.loaders.files.headers import INDEXES, ORDER, SIZE, is_board
-from ttt.loaders.files.position_files import position_sheet
 from ttt.loaders.files.readings import Options
 from ttt.loaders.files.rows import Layout
 

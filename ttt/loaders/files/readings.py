@@ -25,7 +25,7 @@ _STRAY_SHARE = 0.1
 
 @dataclass
 class Options:
-    """What the caller says about a file. None leaves a question to the file."""
+    """What the caller says about a file. What is None is worked out from the file."""
 
     game: Game | None = None
     first_cell: int | None = None
@@ -86,10 +86,8 @@ class Reading:
         """Say how many rows are left out, or refuse them."""
         if not (count := int(rows.sum())):
             return
-        bad_rows, harm = (
-            f"{count:,} bad row{'s' * (count > 1)}",
-            _harm_of_skipping(self.sheet, rows),
-        )
+        bad_rows = f"{count:,} bad row{'s' * (count > 1)}"
+        harm = _harm_of_skipping(self.sheet, rows)
         if not skip_bad:
             raise self.error(harm or f" To leave out the {bad_rows}, pass skip_bad=True.")
         first = f"the first on line {self.lines[self.bad.argmax()]}"
