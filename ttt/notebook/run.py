@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from ttt import show
 from ttt.core.arguments import whole_number, yes_or_no
 from ttt.core.game import GameLike, given_game
 from ttt.loaders.lookup import LEARNERS, TRAINED, PlayerLike, player
@@ -18,7 +19,6 @@ from ttt.notebook.sweeps import Task, sweep
 from ttt.notebook.tracebacks import shorten_tracebacks
 from ttt.players.base import Player
 from ttt.players.levels import LEVELS
-from ttt.show.outputs import literal, say
 from ttt.system.writing import write_whole
 
 
@@ -94,11 +94,11 @@ class Run:
         lines = []
         for name, one in found.items():
             settings = ", ".join(f"{key} = {value}" for key, value in one.part("settings").items())
-            shown = f"`{name}`" if name.isalpha() else literal(name)
+            shown = f"`{name}`" if name.isalpha() else show.literal(name)
             remark = f" Settings: {settings}." if settings else ""
-            lines.append(f"- {shown}: {one.origin}.{literal(remark)}")
+            lines.append(f"- {shown}: {one.origin}.{show.literal(remark)}")
         if found:
-            say("\n".join(lines))
+            show.say("\n".join(lines))
             results.note(read={name: one.digest for name, one in found.items()})
         return {name: one.player for name, one in found.items()}
 
@@ -115,7 +115,8 @@ class Run:
         own = [name for name in at_hand if name not in TRAINED or name in named]
         game = given_game(game)
         if unfit := [name for name in own if game and not at_hand[name].plays(game)]:
-            say(f"Left out, as they cannot play {game} in both seats: {literal(', '.join(unfit))}.")
+            listed = show.literal(", ".join(unfit))
+            show.say(f"Left out, as they cannot play {game} in both seats: {listed}.")
         own = [name for name in own if name not in (*LEARNERS, *unfit)]
         others = (player(s).frozen() for s in named if not (isinstance(s, str) and s in at_hand))
         found: dict[str, Player] = {}
