@@ -50,7 +50,7 @@ def generators_held_by(*owners: object) -> list[Any]:
     """The generators that these functions, objects or modules can reach, outside libraries."""
     kinds: tuple[type, ...] = (random.Random,)
     if numpy := sys.modules.get("numpy.random"):
-        kinds += (numpy.Generator, numpy.RandomState)
+        kinds += (numpy.Generator, numpy.mtrand.RandomState)
     found, seen, queue = [], set[int](), deque(owners)
     while queue and len(seen) < _MOST_OBJECTS:
         thing = queue.popleft()

@@ -94,6 +94,22 @@ class Generators:
             return generator
 
         module.seed, module.default_rng = seed, default_rng
+        module.RandomState = self._watched_class(module.RandomState)
+
+    def _watched_class(self, plain: Any) -> type:
+        """A stand-in for RandomState, which draws from the system even when it is given a seed."""
+
+        def init(generator: Any, seed: Any = None) -> None:
+            is_bots = self._is_called_by_bot()
+            plain.__init__(generator, self._new_seed() if is_bots and seed is None else seed)
+            if is_bots:
+                self._note_seeded(generator)
+
+        class StandIn(type):
+            def __instancecheck__(cls, thing: object) -> bool:
+                return isinstance(thing, plain)
+
+        return StandIn("RandomState", (plain,), {"__init__": init, "__module__": "numpy.random"})
 
     def _watch_python(self) -> None:
         system_bytes = vars(random)["_urandom"]

@@ -10,7 +10,7 @@ from ttt.asking.evidence import gather_evidence
 from ttt.core.enumeration import Graph, graph_of
 from ttt.core.game import SEATS, Array, Game
 from ttt.core.solver import solve
-from ttt.judge.passes import enough_moves, payoff, results_for
+from ttt.judge.passes import backed_up, enough_moves, payoff, results_for
 from ttt.players.base import Player
 from ttt.players.levels import level
 from ttt.players.walk import Moves
@@ -93,10 +93,8 @@ def exploitability(subject: Player) -> float:
     """The best opponent's mean score, counting a win as 1 and a loss as -1, over both seats."""
     graph, total = graph_of(subject.game), 0.0
     for seat in SEATS:
-        score = payoff(graph, -results_for(graph, seat))
-        for moves in reversed(list(enough_moves(graph, {seat: subject}))):
-            moves.back_up(score)
-        total += float(score[0])
+        steps = enough_moves(graph, {seat: subject})
+        total += float(backed_up(graph, steps, -results_for(graph, seat))[0])
     return abs(round(total / len(SEATS), 14))  # So that optimal play gives exactly 0.
 
 

@@ -16,6 +16,14 @@ def payoff(graph: Graph, at_the_end: Array) -> Array:
     return np.concatenate((np.zeros(graph.n_unfinished), at_the_end))
 
 
+def backed_up(graph: Graph, steps: Iterable[Moves], at_the_end: Array) -> Array:
+    """For every position, what can be expected at the end, if a free mover seeks the most."""
+    values = payoff(graph, at_the_end)
+    for moves in reversed(list(steps)):
+        moves.back_up(values)
+    return values
+
+
 def results_for(graph: Graph, side: str) -> Array:
     """For each finished position: +1, 0 or -1, from this side."""
     return graph.results if side == "X" else -graph.results

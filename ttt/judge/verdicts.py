@@ -99,8 +99,8 @@ class Audit:
     @property
     def notes(self) -> list[str]:
         """What else the verdict rests on: anything taken on trust, or missing from a table."""
-        assumed = self._found.assumed if self.condition else set()
-        return Evidence(notes=set(remarks(self)), assumed=assumed).sentences()
+        found = self._found if self.condition else replace(self._found, assumed=set())
+        return found.sentences() + _on_draws_and_gaps(self)
 
     @property
     def clues(self) -> dict[str, list[str]]:
@@ -187,8 +187,11 @@ def passes(report: Audit) -> bool:
 
 def remarks(report: Audit) -> list[str]:
     """The notes that are not already in its `condition`."""
-    found = report._found
-    notes = sorted(found.notes)
+    return sorted(report._found.notes) + _on_draws_and_gaps(report)
+
+
+def _on_draws_and_gaps(report: Audit) -> list[str]:
+    found, notes = report._found, []
     if passes(report) and found.drew and not found.varied:
         notes.append(wording.DRAWS)
     if count := len(found.unlisted):

@@ -1,6 +1,6 @@
 """Can anyone beat this player? How often, and how soon?"""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -12,7 +12,7 @@ from ttt.core.enumeration import Graph, fits_a_table, graph_of
 from ttt.core.game import Array, Game, other
 from ttt.core.positions import Positions
 from ttt.core.solver import solve
-from ttt.judge.passes import enough_moves, payoff, results_for
+from ttt.judge.passes import backed_up, enough_moves, payoff, results_for
 from ttt.players.base import Player
 from ttt.players.policies import Computed, WorstCase
 from ttt.players.walk import Moves, explore
@@ -44,9 +44,7 @@ def retested_loss(subject: Player, seat: str, steps: Sequence[Moves]) -> float:
     """How often a player loses to the best opponent of another sample of it, which took `steps`."""
     graph = graph_of(subject.game)
     lost = results_for(graph, seat) == -1
-    chance = payoff(graph, lost)
-    for moves in reversed(steps):
-        moves.back_up(chance)
+    chance = backed_up(graph, steps, lost)
     # Where that sample never led, the opponent still takes a forced win, and avoids a loss.
     worth = np.sign(solve(graph.game).arriving)[: graph.size]
     worth = np.maximum(chance[: graph.size], worth > 0) + _TIE_BREAK * worth
@@ -55,9 +53,7 @@ def retested_loss(subject: Player, seat: str, steps: Sequence[Moves]) -> float:
         return np.eye(at.game.n_cells)[at.highest(worth[graph.children(graph.find(at))])]
 
     opponent = Player("the best opponent", graph.game, Computed(best_reply))
-    return _highest_chance(
-        graph, list(explore(graph, {seat: subject, other(seat): opponent})), lost
-    )
+    return _highest_chance(graph, explore(graph, {seat: subject, other(seat): opponent}), lost)
 
 
 def due(game: Game, side: str) -> int:
@@ -96,11 +92,8 @@ def _what_can_happen(graph: Graph, steps: list[Moves], results: Array, possible:
     return bits[0]
 
 
-def _highest_chance(graph: Graph, steps: list[Moves], ends: Array) -> float:
-    chance = payoff(graph, ends)
-    for moves in reversed(steps):
-        moves.back_up(chance)
-    return min(float(chance[0]), 1.0)
+def _highest_chance(graph: Graph, steps: Iterable[Moves], ends: Array) -> float:
+    return min(float(backed_up(graph, steps, ends)[0]), 1.0)
 
 
 def _shortest_game(graph: Graph, steps: list[Moves], ends: Array) -> tuple[int, ...]:

@@ -1,22 +1,16 @@
 """The moves that can be made when some seats are filled by players."""
 
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from ttt.asking.calls import NoMoveError
 from ttt.core.enumeration import Graph, batches, graph_of
-from ttt.core.game import SEATS, Array, Game
+from ttt.core.game import SEATS, Array
 
-
-class Mover(Protocol):
-    """As much of a player as a walk needs."""
-
-    @property
-    def game(self) -> Game: ...
-
-    def in_positions(self, ids: Array) -> Array: ...
+if TYPE_CHECKING:
+    from ttt.players.base import Player
 
 
 class Moves(NamedTuple):
@@ -40,7 +34,7 @@ class Moves(NamedTuple):
         values[self.source] = after.max(0) if self.chance is None else (after * self.chance).sum(0)
 
 
-def explore(graph: Graph, movers: Mapping[str, Mover]) -> Iterator[Moves]:
+def explore(graph: Graph, movers: Mapping[str, "Player"]) -> Iterator[Moves]:
     """The moves wherever play can lead, earliest first. A seat with no player tries everything."""
     reached = np.zeros(graph.size, bool)
     reached[0] = True
@@ -54,13 +48,13 @@ def explore(graph: Graph, movers: Mapping[str, Mover]) -> Iterator[Moves]:
             yield moves
 
 
-def reachable(subject: Mover, side: str) -> Array:
+def reachable(subject: "Player", side: str) -> Array:
     """The positions in which some opponent can make this player move."""
     steps = explore(graph_of(subject.game), {side: subject})
     return np.concatenate([moves.source for moves in steps if moves.seat == side])
 
 
-def playable_seats(subject: Mover) -> dict[str, Array]:
+def playable_seats(subject: "Player") -> dict[str, Array]:
     """The reachable positions of each seat in which it always has a move. There must be one."""
     found, faults = {}, []
     for side in SEATS:

@@ -179,7 +179,8 @@ def test_swapped_marks_are_noticed(cli, write):
 
 @pytest.mark.parametrize(
     ("body", "hint"),
-    [("b.index('.')", None), ("1 / 0", None), ("[1, 1, 0]", "[:2]"), ("9", "--first-cell 1"), ("None", "0 did")],
+    [("b.index('.')", None), ("1 / 0", None), ("[1, 1, 0]", "[:2]"), ("9", "--first-cell 1"),
+     ("b.index('.') + 1", "--first-cell 1"), ("b.index('.') + 20", None), ("None", "0 did")],
 )  # fmt: skip
 def test_a_hint_comes_only_where_it_applies(body, hint, cli, write):
     write(f"def move(b, me): return {body}", "bot.py")

@@ -11,10 +11,11 @@ from ttt.system import folders
 TINY = ["--samples", 1, "--side", "X", "--game", "1,2,2"]
 
 
-def test_a_submission_imports_from_its_own_top(tmp_path, capsys):
+@pytest.mark.parametrize("top", ["ann", "ann/project"])
+def test_a_submission_imports_from_its_own_top(top, tmp_path, capsys):
     work = put(tmp_path / "class", {
-        "ann/src/ai/bot.py": "from src.game.book import sound\n" + SOUND,
-        "ann/src/game/book.py": brain(),
+        f"{top}/src/ai/bot.py": "from src.game.book import sound\n" + SOUND,
+        f"{top}/src/game/book.py": brain(),
     })  # fmt: skip
     out = tmp_path / "out"
     assert mark(work, out, *FLAT, "--deterministic", "--side", "X") == 0

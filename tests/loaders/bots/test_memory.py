@@ -75,7 +75,7 @@ def test_a_loss_that_no_real_game_shows_is_not_reported(source, side, determinis
 
 def test_a_loss_in_a_later_game_says_how_to_bring_it_about(bot):
     report = ttt.audit(bot(COUNTER, deterministic=True), "X")
-    assert report.verdict == "beatable" and "lost the second game of a series" in str(report)
+    assert report.verdict == "beatable" and "lost game 2 of a series" in str(report)
 
 
 @pytest.mark.slow
@@ -124,12 +124,30 @@ def test_stated_weights_are_a_proof_only_without_draws(weights, proved, bot):
 @pytest.mark.parametrize(
     ("training", "proved"),
     [("random.random()", False), ("random.seed(1); random.random()", True), ("random.SystemRandom().random()", False),
-     ("import numpy as np; rng = np.random.RandomState(); rng.rand()", False), ("from numpy.random import rand", True)],
+     ("import numpy as np; rng = np.random.RandomState(); rng.rand()", False), ("from numpy.random import rand", True),
+     ("import numpy as np; np.random.RandomState(0).rand()", True), ("import time; random.seed(int(time.time())); random.random()", False)],
 )  # fmt: skip
 @pytest.mark.slow
 def test_a_draw_in_loading_is_no_proof_unless_the_file_seeds_it(training, proved, bot):
     report = ttt.audit(bot(f"import random; {training}\n{SOUND}", deterministic=True), "X")
     assert report.unbeatable and report.proved == proved == ("while it loads" not in str(report))
+
+
+@pytest.mark.parametrize(("seed", "proved"), [("b.count('.')", True), ("", False)])
+def test_a_random_state_made_in_a_move_is_chance_unless_it_is_seeded(seed, proved, bot):
+    source = f"""
+import pickle, numpy as np
+assert isinstance(pickle.loads(pickle.dumps(np.random.RandomState(0))), np.random.RandomState)
+def move(b, me): return np.random.RandomState({seed}).choice(2) * 0
+"""
+    report = ttt.audit(bot(source, game="1,2,2", deterministic=True), "X")
+    assert report.unbeatable and report.proved == proved
+
+
+def test_notes_end_with_what_rules_out_a_proof(bot):
+    source = "import random\ndef move(b, me): return int(random.random())\ninput()"
+    found = ttt.audit(bot(source, game="1,2,2"), "X").notes
+    assert "starts a game" in found[-2] and "rules out a proof" in found[-1]
 
 
 def test_a_draw_on_the_first_call_alone_is_no_proof(bot):

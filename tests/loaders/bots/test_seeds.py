@@ -82,7 +82,8 @@ def test_a_busy_machine_changes_no_report(seed, when, cli, write):
     for report in quiet, busy:
         assert report["verdict"].split(" (")[0] == verdict
         assert any("has a memory" in note for note in report["notes"]) == remembers
-    assert quiet == busy or notes.CUT_SHORT in quiet["notes"] + busy["notes"]
+    excuses = {notes.CUT_SHORT, notes.FEWER_GAMES}
+    assert quiet == busy or excuses & {*quiet["notes"], *busy["notes"]}
 
 
 def test_a_rare_slip_is_no_memory_and_its_lost_game_is_real(bot):
@@ -156,7 +157,7 @@ def test_a_memo_that_forgets_the_seat_loses_when_the_seat_changes(write):
     shared = ttt.player(write(SHARED_MEMO, "bot.py"), **AS_FLAT, deterministic=True)
     report = ttt.audit(shared)
     assert report.verdict == "beatable" and report.remembers
-    assert "As O it lost the second game" in str(report) and "before, it was X" in str(report)
+    assert "As O it lost game 2" in str(report) and "before, it was X" in str(report)
     assert "swapped" not in str(report)
     assert ttt.audit(shared, "O").verdict == "proved unbeatable"
 
@@ -182,9 +183,13 @@ def move(b, me):
 
 def test_a_bot_that_is_too_slow_for_every_check_is_told_so(bot, monkeypatch):
     monkeypatch.setattr(checks, "_QUICK_GAME", 60)
-    assert notes.CUT_SHORT not in ttt.audit(bot(SOUND, samples=1), "X").notes
+    assert "save time" not in str(ttt.audit(bot(SOUND, samples=1), "X"))
     monkeypatch.setattr(checks, "_QUICK_GAME", 0)
-    assert notes.CUT_SHORT in ttt.audit(bot(SOUND, samples=1), "X").notes
+    found = ttt.audit(bot(SOUND, samples=1), "X").notes
+    assert notes.FEWER_GAMES in found and notes.CUT_SHORT not in found
+    monkeypatch.setitem(checks._SLOW_GAME, "O", 0)
+    beaten = ttt.audit(bot("def move(b, me): return b.index('.')", samples=1), "O")
+    assert beaten.verdict == "beatable" and "save time" not in str(beaten)
     slow = "import time\ndef move(b, me): return time.sleep(0.05) or b.index('.')"
     report = ttt.audit(bot(slow, game="1,3,3"), "X")
     assert "asked 2 times" in report.verdict and notes.CUT_SHORT in report.notes

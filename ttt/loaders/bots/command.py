@@ -39,10 +39,7 @@ class Command:
     def remarks(self) -> dict[str, Any]:
         """We cannot read its code. If it is Python, it may well make sets."""
         is_python = any(word.endswith(".py") for word in self.command)
-        return {
-            "notes": [],
-            "makes_sets": is_python or "python" in os.path.basename(self.command[0]),
-        }
+        return {"makes_sets": is_python or "python" in os.path.basename(self.command[0])}
 
     def _start(self) -> None:
         if self._process:

@@ -177,7 +177,7 @@ class Convention(NamedTuple):
                 return " If it starts with the row and the column, end --call with [:2]."
             case int(number) if has_gravity and self.move == "cell" and 0 <= number <= self.cols:
                 return " If it answers with a column, say --move column."
-            case int(number) if number == max(self.numbers()) + 1 and self.shape:
+            case int(number) if self.shape and number - 1 in [self.numbers()[c] for c in legal]:
                 return "" if min(self.numbers()) else " If it counts from 1, say --first-cell 1."
         return ""
 

@@ -3,6 +3,7 @@
 import math
 import os
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from functools import cached_property
@@ -74,13 +75,12 @@ class Launcher:
     @cached_property
     def chance_in_loading(self) -> str | None:
         """Where loading draws from a generator that the file has not seeded, if it does."""
-        for number in 0, 1:
-            if number not in self.loading_draws:
-                with self.start(number):
-                    pass
+        with nullcontext() if 0 in self.loading_draws else self.start():
             if not (draws := self.loading_draws[0]):
                 return None
-        return next((one[0] for one in draws if one not in self.loading_draws[1]), None)
+        time.sleep(1)  # Or `seed(int(time.time()))` would pass for a fixed seed.
+        with self.start(1):
+            return next((one[0] for one in draws if one not in self.loading_draws[1]), None)
 
     @contextmanager
     def start(self, number: int = 0, seat: str = "", core: int = 0) -> Iterator["Instance"]:
@@ -129,7 +129,7 @@ class Instance:
         if "fault" in reply:
             fault, remedy = notes.on_fault(source, reply, loading=True)
             raise ValueError(f"{source.name} could not be loaded: it {fault}. {remedy}".strip())
-        self.launcher.loading_draws.setdefault(number, reply["draws"])
+        self.launcher.loading_draws[number] = reply["draws"]
 
     def ask(self, request: Request) -> dict[Board, Reply]:
         """A reply for each board; or, if it fails, for the one on which it did."""

@@ -12,7 +12,15 @@ COMMAND = (
     "Any chance inside a command can be neither seen nor seeded, "
     "so another audit may give another report."
 )
-CUT_SHORT = "Some checks were cut short to save time, so another audit may give another report."
+CUT_SHORT = (
+    "To save time it was asked fewer times, or played fewer games, than a quicker bot. "
+    "So another audit may give another report."
+)
+FEWER_GAMES = (
+    "No position was skipped. To save time it played fewer of the extra games that look for a "
+    "memory of earlier moves, which is usual for a bot that searches, and no fault. A memory that "
+    "seldom shows could be missed here, and found by another audit."
+)
 UNSEEDED = (
     "It moved differently on the same board with the same seed, as a bot does that uses the clock "
     "or chance that ttt cannot seed. So another audit may give another report."
@@ -22,8 +30,6 @@ PROCESSES_DIFFER = (
     "by the order of a set of strings, which changes with PYTHONHASHSEED."
 )
 MUST_RESTART = "It fails if it plays another game without being restarted."
-
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
 
 
 def on_how_it_is_run(source: Source, too_large: list[Path]) -> set[str]:
@@ -58,8 +64,8 @@ def on_chance_in_loading(place: str) -> str:
     """Why a bot that draws at this place in loading is not proved."""
     return (
         f"It draws from a random generator while it loads{f' ({place})' * bool(place)}, so each "
-        "run may make a different bot, and none is proved. If the bot needs that draw, seed the "
-        'generator before it. If not, move it under `if __name__ == "__main__":`.'
+        "run may make a different bot, and none is proved. If the bot needs that draw, first give "
+        'the generator a fixed seed. If not, move it under `if __name__ == "__main__":`.'
     )
 
 
@@ -83,8 +89,7 @@ def on_suspect(seat: str, line: str, games: int) -> str:
 def on_series(played: list[tuple[str, tuple[int, ...]]], numbering: Numbering) -> str:
     """How to bring about a loss that came in the last of these games, each a seat and moves."""
     count, (seat, lost) = len(played), played[-1]
-    when = f"the {_ORDINALS[count - 1]} game" if count <= len(_ORDINALS) else f"game {count}"
-    text = f"As {seat} it lost {when} of a series with no restart: {numbering.written(lost)}."
+    text = f"As {seat} it lost game {count} of a series with no restart: {numbering.written(lost)}."
     for seat, cells in played[-2:-1]:
         text += f" In the game before, it was {seat} and the moves were {numbering.written(cells)}."
     return text

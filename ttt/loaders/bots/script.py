@@ -186,7 +186,7 @@ def _search_path(
 
     # Its neighbours come before installed libraries, but never in place of Python's own modules.
     own = [folder, *([str(Path(folder).parents[len(package) - 1])] if package else [])]
-    own.append(os.path.abspath(settings["root"]))
+    own += map(str, Path(folder).parents[: len(Path(settings["root"]).parts)])
     installed = next((i for i, one in enumerate(libraries) if one.endswith("-packages")), None)
     return [*libraries[:installed], *own, *libraries[installed:]], is_own
 

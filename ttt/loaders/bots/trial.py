@@ -77,8 +77,10 @@ def caveats(trial: Trial, finding: Finding) -> Evidence:
         found.notes.add(notes.PROCESSES_DIFFER)
     if launcher.source.command or trial.is_unseeded:
         found.notes.add(notes.COMMAND if launcher.source.command else notes.UNSEEDED)
-    if trial.is_cut_short or answers.is_cut_short:
+    if answers.is_cut_short or (trial.is_cut_short and finding.played is not None):
         found.notes.add(notes.CUT_SHORT)
+    elif trial.is_cut_short and not trial.is_beaten:  # More games could not undo a loss.
+        found.notes.add(notes.FEWER_GAMES)
     return found
 
 
