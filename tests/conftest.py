@@ -32,7 +32,8 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-SLOW_FIXTURES = {"reports", "chromium", "firefox", "kernel"}
+SLOW_FIXTURES = {"reports", "site", "chromium", "firefox", "kernel"}
+"""A test that needs one of these, which run notebooks or browsers, is marked slow."""
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -13,6 +13,7 @@ NOTEBOOK = ttt.methods("neural")
 
 
 @pytest.mark.parametrize("seed", range(10))
+@pytest.mark.slow
 def test_the_notebooks_loop_learns_every_board(seed):
     trained = NOTEBOOK.train_player(TEACHER, "plain", seed)
     network, history = trained.network, trained.log

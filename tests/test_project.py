@@ -75,6 +75,7 @@ def test_no_two_modules_share_a_name():
     assert len(names) == len(set(names)) and not {"player", "audit", "play", "solve"} & set(names)
 
 
+@pytest.mark.slow
 def test_the_study_runs_from_a_wheel(tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)

@@ -46,6 +46,7 @@ def test_no_command_is_left_out():
 
 
 @pytest.mark.parametrize("command", [c for c in COMMANDS if c.startswith("ttt ")])
+@pytest.mark.slow
 def test_a_ttt_command(command, venv, write, tmp_path):
     (tmp_path / "submissions").mkdir()
     write(BOT, "my_bot.py"), write(BOT, "submissions/one.py")
@@ -58,6 +59,7 @@ def test_a_ttt_command(command, venv, write, tmp_path):
     assert list(tmp_path.glob(f"[ow]*/{outcome}")) if "." in outcome else outcome in said
 
 
+@pytest.mark.slow
 def test_make_study(venv, tmp_path):
     done = shell(f'make study ARGS="01 --out {tmp_path}"', ROOT)
     assert (
@@ -65,6 +67,7 @@ def test_make_study(venv, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_make_lab(venv, tmp_path, monkeypatch):
     for name in ("JUPYTER_RUNTIME_DIR", "JUPYTER_CONFIG_DIR"):
         monkeypatch.setenv(name, str(tmp_path))

@@ -26,6 +26,7 @@ NOTEBOOK = ttt.methods("genetic")
 @pytest.mark.parametrize(
     ("seed", "mutation"), [*((seed, 0.2) for seed in range(10)), (0, 0.05), (0, 0)]
 )
+@pytest.mark.slow
 def test_evolve_is_the_notebooks_loop_and_both_succeed(seed, mutation):
     careful = NOTEBOOK.make_toolbox(NOTEBOOK.do_not_lose, NOTEBOOK.cannot_lose, mutation)
     keen = NOTEBOOK.make_toolbox(NOTEBOOK.also_win, NOTEBOOK.wins_now, mutation)

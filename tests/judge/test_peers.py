@@ -7,6 +7,8 @@ import pytest
 
 import ttt
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def pyspiel():

@@ -16,6 +16,8 @@ import ttt
 
 distributed = pytest.importorskip("distributed", reason="Dask is not installed")
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def launch(tmp_path):

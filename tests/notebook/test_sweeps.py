@@ -81,6 +81,7 @@ ttt.Run(out="out", thorough=True).sweep(task, n=[1])
 """
 
 
+@pytest.mark.slow
 def test_a_new_process_reuses_a_result_only_if_nothing_behind_it_changed(tmp_path, write):
     shutil.copytree(ROOT / "ttt", tmp_path / "ttt", ignore=shutil.ignore_patterns("*.pyc"))
     write("VALUE = 1", "ttt_helpers.py")

@@ -88,6 +88,7 @@ def displayed(cell):
 
 
 @pytest.mark.parametrize("number", cells.NUMBERS)
+@pytest.mark.slow
 def test_a_cell_shows_the_same_whenever_it_is_run(number, steps):
     first = {}
     for cell in steps:
@@ -143,6 +144,7 @@ def test_what_cells_share_is_made_by_one_cell_alone(number):
 
 
 @pytest.mark.parametrize("number", cells.NUMBERS)
+@pytest.mark.slow
 def test_each_attempt_at_an_exercise_gets_the_verdict_and_hint_that_fit(number, steps):
     tried = [cell for cell in steps if "state" in cell.metadata.get("test", {})]
     for cell in tried:

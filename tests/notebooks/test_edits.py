@@ -33,6 +33,7 @@ def page(notebook):
     return "".join(map(cells.shown, notebook.cells))
 
 
+@pytest.mark.slow
 def test_changed_levels_give_new_results(tmp_path):
     notebook = edited(
         "02",
@@ -44,6 +45,7 @@ def test_changed_levels_give_new_results(tmp_path):
     assert cells.answer(done).endswith("proved unbeatable are: `expert`, `perfect`.")
 
 
+@pytest.mark.slow
 def test_a_changed_loop_and_fitness_reach_the_tournament_with_true_records(tmp_path):
     options = {"folder": tmp_path, "out": str(tmp_path)}
     network = edited("03", ("if not wrong.any():", "if epoch == 3:"), ('"neural"', '"hasty"'))
@@ -88,6 +90,7 @@ def test_layers_may_be_given_as_papermill_gives_them():
         parse_parameters({"hidden": "(32,'a')"}, select(["03"]))
 
 
+@pytest.mark.slow
 def test_a_changed_learner_is_said_to_be_the_readers(tmp_path):
     notebook = edited("11", ("promise[cell] = (at_most, doubt,", "promise[cell] = (at_most, 0,"))
     # The last cells are run as after an interrupt: `thorough` is set, and its sweep never ran.

@@ -93,6 +93,7 @@ def test_running_one_notebook_again_keeps_the_rest_and_owns_up(copy):
     assert "made before champion and genetic were" in words(copy / "05_tournament.html")
 
 
+@pytest.mark.slow
 def test_learners_that_run_out_of_budget_are_not_called_unbeatable(tmp_path):
     starved = ["-p", "epochs", 2, "-p", "generations", 1]
     done = ttt_run("study", 3, 4, 5, "--quick", "--out", tmp_path, *starved)
@@ -106,6 +107,7 @@ def test_learners_that_run_out_of_budget_are_not_called_unbeatable(tmp_path):
         assert not re.search(r"(neural|genetic|champion): proved", words(tmp_path / f"{name}.html"))
 
 
+@pytest.mark.slow
 def test_the_readers_files_are_found_from_where_the_command_was_typed(write, tmp_path):
     write("def choose(b):\n    return b.empty_cells[0] if b.to_move == 'O' else None", "bot.py")
     write("raise RuntimeError('shadowed')", "pandas.py")
@@ -129,6 +131,7 @@ def test_the_readers_files_are_found_from_where_the_command_was_typed(write, tmp
     assert 'href="08_' not in page
 
 
+@pytest.mark.slow
 def test_plain_papermill(tmp_path):
     arguments = [
         "notebooks/05_tournament.ipynb",

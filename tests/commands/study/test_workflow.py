@@ -87,6 +87,7 @@ def test_a_file_of_the_users_is_not_replaced(name, write, capsys):
         ("raise SystemExit(0)", ["trial", "SystemExit"]),
     ],
 )
+@pytest.mark.slow
 def test_a_failing_cell_changes_nothing(source, says, out, tmp_path, scratch):
     before, trial = snapshot(out), write_notebook(tmp_path / "trial.ipynb", SPOIL, source, "pass")
     done = ttt_run("study", trial, "--out", out)
@@ -96,6 +97,7 @@ def test_a_failing_cell_changes_nothing(source, says, out, tmp_path, scratch):
 
 
 @pytest.mark.parametrize("fault", ["a later notebook", "publishing"])
+@pytest.mark.slow
 def test_finished_work_is_kept_through_a_failure_of(fault, out, tmp_path):
     notebooks = [write_notebook(tmp_path / "good.ipynb", SPOIL.replace("table", "new"))]
     if fault == "publishing":
@@ -112,6 +114,7 @@ def test_finished_work_is_kept_through_a_failure_of(fault, out, tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["SIGINT", "SIGTERM", "SIGKILL"])
+@pytest.mark.slow
 def test_a_stopped_run_changes_nothing_and_leaves_nothing(kind, out, tmp_path, scratch):
     kind = getattr(signal, kind)  # By name, so that this file loads on Windows.
     wait = f"def wait(n):\n    open({str(tmp_path)!r} + f'/{{n}}.started', 'w')\n    __import__('time').sleep(600)"
@@ -132,6 +135,7 @@ def test_a_stopped_run_changes_nothing_and_leaves_nothing(kind, out, tmp_path, s
     assert not any(map(alive, family)) and not list(scratch.glob("ttt-*"))
 
 
+@pytest.mark.slow
 def test_an_interrupt_after_the_last_notebook_is_obeyed(out, tmp_path):
     before = snapshot(out)
     study = start(write_notebook(tmp_path / "trial.ipynb", SPOIL), "--out", out)
@@ -141,6 +145,7 @@ def test_an_interrupt_after_the_last_notebook_is_obeyed(out, tmp_path):
     assert study.returncode == 130 and snapshot(out) == before
 
 
+@pytest.mark.slow
 def test_two_runs_into_one_folder_are_both_listed(out, tmp_path):
     """Each waits for the other, so that they finish together."""
     meet = """import pathlib, time
@@ -154,6 +159,7 @@ while len(list(here.glob("*.ready"))) < 2: time.sleep(0.01)"""
     assert listed == ["a", "b", "earlier"]
 
 
+@pytest.mark.slow
 def test_a_long_tmpdir_and_a_module_called_random_do_no_harm(write, tmp_path, monkeypatch):
     write("raise RuntimeError('shadowed')", "random.py")
     (long := tmp_path / ("t" * 91)).mkdir()
