@@ -1,10 +1,13 @@
 """No false proof and no false lost game, whatever a bot remembers or draws."""
 
+import time
+
 import pytest
 from sample_bots import AS_FLAT, SOUND, brain
 
 import ttt
 from ttt.asking.evidence import gather_evidence
+from ttt.loaders.bots.instances import Launcher
 from ttt.show.playboard import playboard
 
 REMEMBERS = "It has a memory"
@@ -125,7 +128,7 @@ def test_stated_weights_are_a_proof_only_without_draws(weights, proved, bot):
     ("training", "proved"),
     [("random.random()", False), ("random.seed(1); random.random()", True), ("random.SystemRandom().random()", False),
      ("import numpy as np; rng = np.random.RandomState(); rng.rand()", False), ("from numpy.random import rand", True),
-     ("import numpy as np; np.random.RandomState(0).rand()", True), ("import time; random.seed(int(time.time())); random.random()", False)],
+     ("import numpy as np; np.random.RandomState(0).rand()", True)],
 )  # fmt: skip
 @pytest.mark.slow
 def test_a_draw_in_loading_is_no_proof_unless_the_file_seeds_it(training, proved, bot):
@@ -142,6 +145,14 @@ def move(b, me): return np.random.RandomState({seed}).choice(2) * 0
 """
     report = ttt.audit(bot(source, game="1,2,2", deterministic=True), "X")
     assert report.unbeatable and report.proved == proved
+
+
+@pytest.mark.slow
+def test_a_seed_from_the_clocks_second_is_no_fixed_seed(write):
+    source = "import random, time\nrandom.seed(int(time.time()))\nrandom.random()\n"
+    subject = ttt.player(write(source + "def move(b, me): return 0", "bot.py"), **AS_FLAT)
+    time.sleep(1 - time.time() % 1)  # Two loads would then fall within one second.
+    assert Launcher(subject.policy.function).chance_in_loading == "bot.py, line 3"
 
 
 def test_notes_end_with_what_rules_out_a_proof(bot):

@@ -92,7 +92,9 @@ class Program(Bot):
             return
         x, o, empty = convention.marks
         with suppress(NoMoveError):
-            if worst.loss >= OFTEN and not judge(shown(o, x, empty)).lost_game:
+            swapped = shown(o, x, empty)
+            may_help = worst.loss >= OFTEN and not trial.answers.is_like(swapped)
+            if may_help and not judge(swapped).lost_game:
                 yield notes.on_swapped_marks(seat, [o, x, empty])
         with suppress(NoMoveError):
             if (floats := convention.floats()) and not trial.answers.is_like(shown(*floats)):
