@@ -13,7 +13,6 @@ from typing import Any
 import nbformat
 from markupsafe import Markup
 from nbconvert import HTMLExporter
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from ttt.commands.site.markdown import markdown
 from ttt.notebook.results import NOTE
@@ -31,16 +30,15 @@ class Page:
 
     name: str
     notebook: Any
-    html: str
-
-    @classmethod
-    def of(cls, name: str, notebook: Any) -> "Page":
-        return cls(name, notebook, _exporter().from_notebook_node(notebook)[0])
 
     @property
-    def has_subject(self) -> bool:
-        """Whether it reports on something of the reader's, in place of its example."""
-        return self._run.get("subject", False)
+    def run(self) -> dict[str, Any]:
+        """What `ttt study` recorded about running it."""
+        return self.notebook.metadata["ttt"]["run"]
+
+    @property
+    def html(self) -> str:
+        return _exporter().from_notebook_node(self.notebook)[0]
 
     @property
     def title(self) -> str:
@@ -68,18 +66,14 @@ class Page:
     @property
     def parameters(self) -> dict[str, str]:
         """The parameters that it ran with, each written as Python."""
-        given = {name: repr(value) for name, value in self._run["parameters"].items()}
-        given |= self._run.get("literals", {})
+        given = {name: repr(value) for name, value in self.run["parameters"].items()}
+        given |= self.run.get("literals", {})
         return {name: value for name, value in given.items() if name not in _NO_EFFECT}
-
-    @property
-    def versions(self) -> str:
-        return self._run["versions"]
 
     @property
     def options(self) -> dict[str, str]:
         """The command-line options that gave its parameters."""
-        changed = self._run["changed"]
+        changed = self.run["changed"]
         options = {"seed": f"--seed {changed['seed']}"} if "seed" in changed else {}
         options |= {name: f"--{name}" for name in ("quick", "thorough") if name in changed}
         for name in sorted(changed.keys() - {*options, *_NO_EFFECT}):
@@ -89,15 +83,11 @@ class Page:
     @property
     def source(self) -> str:
         """What to call it on the command line."""
-        return _quoted(self._run.get("source", self.name))
+        return _quoted(self.run.get("source", self.name))
 
     @property
     def command(self) -> str:
         return " ".join(["ttt study", self.source, *self.options.values()])
-
-    @property
-    def _run(self) -> dict[str, Any]:
-        return self.notebook.metadata["ttt"]["run"]
 
     def _outputs(self) -> Iterator[Any]:
         return (output for cell in self.notebook.cells for output in cell.get("outputs", ()))
@@ -118,11 +108,6 @@ def executed_notebook(path: Path) -> Any | None:
     except (OSError, ValueError, AttributeError, nbformat.ValidationError):
         return None
     return notebook if "run" in notebook.metadata.get("ttt", {}) else None
-
-
-def warm_up() -> None:
-    """The first page takes far longer than the rest, so make one while the notebooks run."""
-    Page.of("", new_notebook(cells=[new_markdown_cell("a"), new_code_cell("a")]))
 
 
 def _quoted(word: str) -> str:

@@ -5,7 +5,7 @@ import os
 import sys
 import textwrap
 import time
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from subprocess import DEVNULL
@@ -66,7 +66,7 @@ class _Literals(PythonTranslator):
 
 
 def execute_all(
-    steps: Sequence[Step], settings: Mapping[str, Any], stage: Path, meanwhile: Callable[[], object]
+    steps: Sequence[Step], settings: Mapping[str, Any], stage: Path
 ) -> Generator[tuple[str, Any], None, None]:
     """Each notebook with its name, as it finishes. Closing this stops those still running."""
     for library in ("papermill", "traitlets"):
@@ -88,7 +88,6 @@ def execute_all(
     with ThreadPoolExecutor(jobs) as threads:
         try:
             start_more()
-            meanwhile()
             while running:
                 done = wait(running, 0.1, FIRST_COMPLETED).done
                 interrupts.check()

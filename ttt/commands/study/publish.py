@@ -4,7 +4,7 @@ import errno
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -13,24 +13,16 @@ from ttt.commands.study import interrupts
 from ttt.system.locks import OURS, turn_in
 
 
-def require_ours(out: Path, names: Iterable[str]) -> None:
+def require_ours(out: Path, names: Sequence[str]) -> None:
     """Refuse a folder that cannot be written, or where a page would replace the user's file."""
-    try:
+    with _explained(out):
         out.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=out).close()
-    except OSError as error:
-        raise ValueError(
-            f"Cannot write in {out}: {error.strerror}. Choose another --out."
-        ) from None
-    for name in ("index", *names):
-        page, notebook = out / f"{name}.html", out / f"{name}.ipynb"
-        foreign = None
-        if page.exists() and not is_our_page(page):
-            foreign = page
-        elif name != "index" and notebook.exists() and not executed_notebook(notebook):
-            foreign = notebook
-        if foreign:
-            raise ValueError(f"ttt study did not make {foreign}. Move it, or choose another --out.")
+    pages = [out / f"{name}.html" for name in ("index", *names)]
+    for file in [*pages, *(out / f"{name}.ipynb" for name in names)]:
+        is_ours = is_our_page if file in pages else executed_notebook
+        if file.exists() and not is_ours(file):
+            raise ValueError(f"ttt study did not make {file}. Move it, or choose another --out.")
 
 
 @contextmanager
@@ -98,4 +90,4 @@ def _explained(out: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise ValueError(f"Cannot write in {out}: {error}.") from None
+        raise ValueError(f"Cannot write in {out}: {error}. Mend that, or use --out.") from None

@@ -2,13 +2,14 @@
 
 import argparse
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import closing, suppress
+from dataclasses import fields
 from pathlib import Path
 
 from joblib import cpu_count
 
-from ttt.commands.site.executed import Page, warm_up
+from ttt.commands.site.executed import Page
 from ttt.commands.site.render import render_site, staged
 from ttt.commands.steps import parse_parameters, select
 from ttt.commands.study import interrupts
@@ -20,37 +21,14 @@ from ttt.notebook.run import Run
 from ttt.system.locks import new_stage, set_aside
 
 
-class StudyError(RuntimeError):
-    """A run began, but nothing was published."""
-
-
 def study_command(options: argparse.Namespace) -> int:
-    """Do what the command line asks, and return the exit code."""
-    jobs = min(cpu_count(), 8) if options.jobs is None else options.jobs
-    run = Run(
-        options.seed,
-        options.quick,
-        jobs,
-        options.out,
-        thorough=options.thorough,
-        scheduler=options.scheduler,
-    )
-    try:
-        index, *pages = run_study(options.notebooks, run, dict(options.parameters))
-    except StudyError as error:
-        print(f"ttt: {error}", file=sys.stderr)
-        return 1 if isinstance(error.__cause__, NotebookError) else 2
-    print(f"The reports are in {index}")
-    for page in pages if options.notebooks else ():
-        print(f"  {page}")
-    return 0
-
-
-def run_study(names: Sequence[str], options: Run, typed: Mapping[str, str]) -> list[Path]:
-    """Run the named notebooks, or all of them. Returns the front page, then their pages."""
-    steps = longest_first(select(names))
-    settings = {**vars(options), **parse_parameters(typed, steps)}
-    run = Run(**{name: settings[name] for name in vars(options)})
+    """Run the named notebooks, or all of them, and return the exit code."""
+    steps = longest_first(select(options.notebooks))
+    flags = {field.name: getattr(options, field.name) for field in fields(Run)}
+    if options.jobs is None:
+        flags["jobs"] = min(cpu_count(), 8)
+    settings = flags | parse_parameters(dict(options.parameters), steps)
+    run = Run(**{name: settings[name] for name in flags})
     out, ours = reports_folder(run.out), [step.name for step in steps]
     require_ours(out, ours)
     if run.scheduler:
@@ -63,7 +41,7 @@ def run_study(names: Sequence[str], options: Run, typed: Mapping[str, str]) -> l
         with taken(out):  # The notebooks must not read what a killed run left half published.
             pass
         try:
-            with closing(execute_all(steps, settings, stage, meanwhile=warm_up)) as executed:
+            with closing(execute_all(steps, settings, stage)) as executed:
                 for name, notebook in executed:
                     pages.append(staged(name, notebook, stage))
             with taken(out):
@@ -71,8 +49,12 @@ def run_study(names: Sequence[str], options: Run, typed: Mapping[str, str]) -> l
                 render_site(pages, stage, out)
                 publish(stage, out)
         except (NotebookError, ValueError, OSError) as error:
-            raise StudyError(f"{error}\n\nNo report was changed.{_kept(pages, stage)}") from error
-    return [out / f"{name}.html" for name in ("index", *sorted(ours))]
+            print(f"ttt: {error}\n\nNo report was changed.{_kept(pages, stage)}", file=sys.stderr)
+            return 1 if isinstance(error, NotebookError) else 2
+    print(f"The reports are in {out / 'index.html'}")
+    for name in sorted(ours) if options.notebooks else ():
+        print(f"  {out / name}.html")
+    return 0
 
 
 def _kept(pages: Sequence[Page], stage: Path) -> str:
