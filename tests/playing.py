@@ -2,13 +2,15 @@
 
 import ttt
 
-# The page's next random number is whatever a test has put in `dice`.
-LOADED_DICE = "window.dice = 0; Math.random = () => window.dice; 0"
+HEAD = '<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,">'
+
+# The page's next random number is whatever a test has put in `nextRandom`.
+FIXED_RANDOM = "window.nextRandom = 0; Math.random = () => window.nextRandom; 0"
 
 
 def visit(tab, address):
     tab.goto(address)
-    tab.js(LOADED_DICE)
+    tab.js(FIXED_RANDOM)
 
 
 def texts(tab, selector):
@@ -59,7 +61,7 @@ def games(tab):
 
 
 def beat_the_expert(tab, press):
-    """Play the audit's game, loading the dice so that the expert's random choices follow it."""
+    """Play the audit's game, fixing each random number so that the expert's random choices follow it."""
     record = ttt.replay(ttt.audit("expert").losing_games["O"])
     for move in range(0, len(record.cells), 2):
         if not record.boards[move + 1].is_over:
@@ -67,7 +69,9 @@ def beat_the_expert(tab, press):
                 ttt.player("expert").moves(record.boards[move + 1]),
                 record.cells[move + 1],
             )
-            tab.js(f"dice = {sum(p for c, p in chances.items() if c < reply) + chances[reply] / 2}")
+            tab.js(
+                f"nextRandom = {sum(p for c, p in chances.items() if c < reply) + chances[reply] / 2}"
+            )
         press(record.cells[move])
     assert board(tab) == str(record.boards[-1])
     assert status(tab).startswith(f"You win. Move {record.fatal_move + 1}, its O")

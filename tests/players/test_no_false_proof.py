@@ -109,6 +109,7 @@ def test_what_is_taken_on_trust_is_said():
     declared = Player.from_function(SOUND.get, name="bot", deterministic=True)
     report = ttt.audit(declared)
     assert report.claim == "its answers are proved unbeatable"
+    assert "As O: its answers are proved unbeatable." in str(report)
     assert "provided that bot uses no chance" in report.condition
     assert all(f"{report.claim}." in text and report.condition in text for text in (str(report), report._repr_html_()))  # fmt: skip
     assert "Taken on trust: bot uses no chance." in report.notes

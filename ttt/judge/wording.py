@@ -44,7 +44,7 @@ def on_seat(
     """What the audit found in one seat."""
     cells, possible = worst.lost_game, due(game, side)
     if cells is None:
-        text = f"{verdict('unbeatable', found)}."
+        text = f"{claim('unbeatable', found)}."
         if possible == 1 and worst.optimal:
             text += " It wins every game, as this seat can."
         elif possible == 1:
