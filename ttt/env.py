@@ -18,6 +18,8 @@ __all__ = ["TicTacToe", "player"]
 
 _COLOURS, _PIXELS = [(0, 114, 178), (230, 159, 0), (255, 255, 255)], 32
 
+_RENDER_MODES = ["ansi", "rgb_array"]
+
 
 class TicTacToe(gymnasium.Env[Array, Any]):
     """One game an episode. A win earns 1, a draw 0, and a loss or an illegal move -1.
@@ -25,7 +27,7 @@ class TicTacToe(gymnasium.Env[Array, Any]):
     The agent sits in the seat `side`. With `side=None` its seat is drawn for each game.
     """
 
-    metadata = {"render_modes": ["ansi", "rgb_array"], "render_fps": 1}  # noqa: RUF012
+    metadata = {"render_modes": _RENDER_MODES, "render_fps": 1}  # noqa: RUF012
 
     def __init__(
         self,
@@ -34,7 +36,7 @@ class TicTacToe(gymnasium.Env[Array, Any]):
         game: GameLike | None = None,
         render_mode: str | None = None,
     ) -> None:
-        if render_mode not in (None, *self.metadata["render_modes"]):
+        if render_mode not in (None, *_RENDER_MODES):
             raise ValueError(f'render_mode is "ansi", "rgb_array" or None; got {render_mode!r}.')
         self.render_mode = render_mode
         [self.opponent] = players(opponent, game=game)
