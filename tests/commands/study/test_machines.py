@@ -7,14 +7,14 @@ import sys
 import pytest
 from conftest import command, ttt_run, words, write_notebook
 
+pytestmark = pytest.mark.slow
+
 from ttt.commands.main import main
 
 RICH = r"""
 import io, warnings
 from IPython.display import Image, Markdown, Math
 from PIL import Image as Picture
-
-pytestmark = pytest.mark.slow
 Picture.new("RGB", (4, 4)).save(file := io.BytesIO(), "jpeg")
 display(Image(file.getvalue()), Math(r"\frac{1}{n}"), Markdown(r"So $x^2$, and $\frac{$."))
 warnings.warn("a <b>warning</b>")

@@ -110,6 +110,7 @@ def test_noise_is_dropped_and_signals_and_databases_work(write, capfd):
 @pytest.mark.parametrize(
     "stop", [None, signal.SIGTERM, *(pytest.param(n, marks=ON_POSIX) for n in (signal.SIGINT, 9))]
 )
+@pytest.mark.slow
 def test_no_process_is_left_behind(stop, write, tmp_path):
     write(STARTS_ANOTHER, "bot.py")
     line = command("audit", "bot.py", *FLAT, "--timeout", 300 if stop else 0.5)

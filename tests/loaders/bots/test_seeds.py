@@ -104,6 +104,7 @@ def test_chance_that_cannot_be_seeded_is_said_and_is_no_memory(deterministic, bo
     assert notes.UNSEEDED in report.notes
 
 
+@pytest.mark.slow
 def test_a_suspected_loss_that_never_comes_is_said_and_is_no_proof(bot, tmp_path, monkeypatch):
     monkeypatch.setattr("ttt.loaders.bots.trial._TRIES", 5)
     once = f"not os.path.exists(flag := {str(tmp_path / 'a' / 'slipped')!r}) and calls > 1 and not os.mkdir(flag)"
@@ -169,6 +170,7 @@ def test_a_bot_that_keeps_its_first_mark_loses_when_the_seat_changes(bot):
     assert ttt.audit(keeper, "X").verdict == "proved unbeatable"
 
 
+@pytest.mark.slow
 def test_equal_weights_on_nine_cells_are_proved(bot):
     """Nine ninths do not add up to exactly 1."""
     source = """
@@ -181,6 +183,7 @@ def move(b, me):
     assert ttt.audit(bot(source), "X").verdict == "proved unbeatable"
 
 
+@pytest.mark.slow
 def test_a_bot_that_is_too_slow_for_every_check_is_told_so(bot, monkeypatch):
     monkeypatch.setattr(checks, "_QUICK_GAME", 60)
     assert "save time" not in str(ttt.audit(bot(SOUND, samples=1), "X"))
@@ -205,6 +208,7 @@ def test_a_command_is_told_that_its_chance_cannot_be_seen():
     assert report.claim == "its answers are proved unbeatable" and notes.COMMAND in report.notes
 
 
+@pytest.mark.slow
 def test_the_line_that_draws_in_loading_is_named(bot):
     source = "import random\nrandom.seed(1)\nsteady = random.random()\nrandom.seed()\nbegins = random.random()\n"
     assert "while it loads (bot.py, line 8)" in str(ttt.audit(bot(source + SOUND, samples=1), "X"))
