@@ -7,9 +7,9 @@ import sys
 import pytest
 from conftest import command, ttt_run, words, write_notebook
 
-pytestmark = pytest.mark.slow
-
 from ttt.commands.main import main
+
+pytestmark = pytest.mark.slow
 
 RICH = r"""
 import io, warnings
