@@ -11,8 +11,10 @@ from release import interface
 from sklearn.dummy import DummyClassifier
 
 import ttt
-import ttt.env
 from ttt import genetic, neural, rules, show
+
+pytest.importorskip("gymnasium")
+import_module("ttt.env")
 
 TEXT, GAME = "2,3,3,gravity", ttt.Game(2, 3, 3, gravity=True)
 POSITIONS = ttt.solve(GAME).unfinished()
