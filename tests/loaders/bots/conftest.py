@@ -1,6 +1,7 @@
 import pytest
 
 from ttt.commands.main import main
+from ttt.loaders.bots.process import Process
 
 
 @pytest.fixture
@@ -14,3 +15,17 @@ def cli(capsys, monkeypatch, tmp_path):
         return code, "".join(capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """clock(seconds) makes a bot's every load and move seem to take as long as `seconds()` says."""
+    request = Process.request
+
+    def clock(seconds):
+        def timed(*arguments, **keywords):
+            return request(*arguments, **keywords) | {"seconds": seconds()}
+
+        monkeypatch.setattr(Process, "request", timed)
+
+    return clock

@@ -90,7 +90,8 @@ def test_a_zero_that_is_meant_as_a_character(cli, write):
     assert cli("audit", *flags, "--marks", "X,'0', ")[0] == 3
 
 
-def test_a_seed_repeats_a_report(cli, write):
+def test_a_seed_repeats_a_report(cli, write, clock):
+    clock(lambda: 0)
     write("import random\ndef move(b, me): return random.choice([c for c in range(6) if b[c] == '.'])", "bot.py")  # fmt: skip
     flags = ["audit", "bot.py", *FLAT, "--game", "2,3,3", "--side", "X", "--samples", "20"]
     flags += ["--json", "--seed"]

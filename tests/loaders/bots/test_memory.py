@@ -58,8 +58,8 @@ def really_loses(source, side, cells):
 
 
 @pytest.mark.parametrize(("source", "deterministic"), [(FLAG, True), (FLAG, False), (LATE_GRUDGE, True)], ids=["flag", "sampled flag", "late"])  # fmt: skip
-def test_a_loss_that_needs_a_restart_is_found(source, deterministic, bot, monkeypatch):
-    monkeypatch.setattr("ttt.loaders.bots.checks._QUICK_GAME", 60)
+def test_a_loss_that_needs_a_restart_is_found(source, deterministic, bot, clock):
+    clock(lambda: 0)
     report = ttt.audit(bot(source, deterministic=deterministic), "O")
     assert report.verdict == "beatable" and REMEMBERS in str(report)
     assert really_loses(source, "O", report.losing_games["O"]) and report.worst_loss == {"O": 1}

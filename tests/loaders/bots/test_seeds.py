@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from contextlib import ExitStack
+from itertools import chain, cycle, repeat
 
 import pytest
 from sample_bots import AS_FLAT, FLAT, MINIMAX, SOUND, brain
@@ -184,13 +185,29 @@ def move(b, me):
 
 
 @pytest.mark.slow
-def test_a_bot_that_is_too_slow_for_every_check_is_told_so(bot, monkeypatch):
-    monkeypatch.setattr(checks, "_QUICK_GAME", 60)
+@pytest.mark.parametrize("deterministic", [False, True])
+def test_neither_a_stall_nor_a_coarse_clock_changes_a_quick_bots_report(deterministic, bot, clock):
+    def audit(seconds):
+        clock(iter(seconds).__next__)
+        random.seed(0)
+        source = "def move(b, me): return b.index('.')"
+        return str(ttt.audit(bot(source, game="2,3,3", deterministic=deterministic), "X"))
+
+    steady = audit(repeat(0))
+    assert "beatable" in steady and "save time" not in steady
+    assert audit(cycle([0.016] + [0] * 19)) == steady
+    for before in range(0, 70, 4):
+        assert audit(chain([0] * before, [0.25], repeat(0))) == steady
+
+
+@pytest.mark.slow
+def test_a_bot_that_is_too_slow_for_every_check_is_told_so(bot, clock):
+    clock(lambda: 0)
     assert "save time" not in str(ttt.audit(bot(SOUND, samples=1), "X"))
-    monkeypatch.setattr(checks, "_QUICK_GAME", 0)
+    clock(lambda: 0.01)
     found = ttt.audit(bot(SOUND, samples=1), "X").notes
     assert notes.FEWER_GAMES in found and notes.CUT_SHORT not in found
-    monkeypatch.setitem(checks._SLOW_GAME, "O", 0)
+    clock(lambda: 1)
     beaten = ttt.audit(bot("def move(b, me): return b.index('.')", samples=1), "O")
     assert beaten.verdict == "beatable" and "save time" not in str(beaten)
     slow = "import time\ndef move(b, me): return time.sleep(0.05) or b.index('.')"

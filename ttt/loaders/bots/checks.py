@@ -13,7 +13,7 @@ from ttt.asking.repeats import Sample
 from ttt.asking.replies import Answer, offered, vary
 from ttt.core.board import Board
 from ttt.loaders.bots.answers import Answers
-from ttt.loaders.bots.games import Cells, GameTree, Move, Series, Setup, play_series
+from ttt.loaders.bots.games import Cells, GameTree, Move, Series, Setup, keeps_pace, play_series
 from ttt.loaders.bots.instances import History, Launcher, Reply, Request
 from ttt.players.functions import Bot
 from ttt.system.threads import together
@@ -22,8 +22,6 @@ _FIRST_GAMES, _FEWEST_GAMES = {"X": 6, "O": 9}, 2
 """As O these cover the opponent's openings, which is where a first-move flag shows."""
 _SLOW_GAME = {"X": 0.3, "O": 1}
 """Seconds for a game, above which it plays only the fewest."""
-_QUICK_GAME = 0.005
-"""Seconds for a game, loading included. Rules and tables take about a fifth of this."""
 _SLOW_SERIES = 0.1
 """Seconds for a game, above which it plays a series only if a proof hangs on that."""
 _MORE_GAMES, _ALL_GAMES = 30, 1000
@@ -62,7 +60,7 @@ class Trial:
 
     @property
     def is_quick(self) -> bool:
-        return self.games.seconds_each < _QUICK_GAME
+        return keeps_pace(self.games.seconds)
 
     @property
     def may_prove(self) -> bool:
@@ -71,12 +69,12 @@ class Trial:
 
 def first_games(trial: Trial) -> Difference | None:
     """A few games, whatever the bot is like."""
-    games, seeds = trial.games, trial.bot.times
-    games.play_until(_FEWEST_GAMES, seeds)
-    if min(games.seconds) < _SLOW_GAME[games.seat]:
-        games.play_until(_FIRST_GAMES[games.seat], seeds)
-    else:
-        trial.is_cut_short = True
+    games = trial.games
+    while len(games.endings) < _FIRST_GAMES[games.seat] and not games.fault:
+        if len(games.endings) >= _FEWEST_GAMES and min(games.seconds) > _SLOW_GAME[games.seat]:
+            trial.is_cut_short = True
+            break
+        games.play_new(trial.bot.times)
     return _compare(trial, games.moves)
 
 
@@ -92,17 +90,20 @@ def more_games(trial: Trial, seats: Sequence[str]) -> Difference | None:
     games, seeds, may_prove = trial.games, trial.bot.times, trial.may_prove
     if trial.is_beaten or games.fault:
         return None
-    if not may_prove and games.seconds_each > _SLOW_SERIES:
+    if not may_prove and not keeps_pace(games.seconds, _SLOW_SERIES):
         trial.is_cut_short = True
         return None
     series = play_series(games, seats, seeds, is_long=may_prove)
     trial.series.append(series)
-    trial.is_cut_short |= series.is_cut_short or not trial.is_quick
+    trial.is_cut_short |= series.is_cut_short
     if difference := _compare(trial, series.games.moves):
         return difference
-    played = len(games.moves)
-    if trial.is_quick:
-        games.play_until(_ALL_GAMES if may_prove else _MORE_GAMES, seeds, or_done=True)
+    played, wanted = len(games.moves), _ALL_GAMES if may_prove else _MORE_GAMES
+    while len(games.endings) < wanted and not (games.fault or games.start.done):
+        if not trial.is_quick:
+            trial.is_cut_short = True
+            break
+        games.play_new(seeds)
     if difference := _compare(trial, games.moves[played:]):
         return difference
     if fault := series.games.fault:

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import cycle
-from statistics import median
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -23,8 +22,12 @@ Cells: TypeAlias = tuple[int, ...]
 
 _SHORT, _USUAL, _LONG = 3, 12, 120
 """Games in a series: to show a change of seat; more than most people play; past a count of 100."""
-_SERIES_GOES_ON = {_SHORT: 1, _USUAL: 0.005}
-"""After so many games, if they take less than these seconds each. Only a proof gets the first."""
+_QUICK_GAME = 0.005
+"""Seconds for a game, loading included. Rules and tables take about a fifth of this."""
+_FOR_A_PROOF = 1
+"""Seconds for a game, up to which a series is of the usual length if a proof hangs on it."""
+_LEEWAY = 0.1
+"""Seconds that are too few to measure a pace by: Windows counts them in steps of 16 ms."""
 
 
 @dataclass(eq=False)
@@ -79,10 +82,6 @@ class GameTree:
         """The bot's work on each game for which it was restarted."""
 
     @property
-    def seconds_each(self) -> float:
-        return median(self.seconds or [0])
-
-    @property
     def is_beaten(self) -> bool:
         """Whether it has lost a game, in a seat where that could have been avoided."""
         return bool(self.lost) and due(self.start.board.game, self.seat) >= 0
@@ -105,10 +104,9 @@ class GameTree:
             self.seconds.append(instance.seconds)
             return end
 
-    def play_until(self, count: int, seeds: int, or_done: bool = False) -> None:
-        """Try new games, with so many `seeds` in turn, until there are `count` or the bot fails."""
-        while len(self.endings) < count and not (self.fault or (or_done and self.start.done)):
-            self.play(Setup(len(self.endings) % seeds))
+    def play_new(self, seeds: int) -> None:
+        """Try a game that has not been played, with the next of so many `seeds`."""
+        self.play(Setup(len(self.endings) % seeds))
 
     def play_on(self, instance: Instance, setup: Setup) -> Turn:
         """Take an instance through one game."""
@@ -166,21 +164,29 @@ def play_series(
 ) -> Series:
     """Play until the bot loses. If it has both `seats`, every third game is in the other one."""
     ours, others = (GameTree(like.launcher, s, like.process) for s in (like.seat, other(like.seat)))
-    played, to_loss, warming_up = [], list[tuple[str, Cells]](), 0.0
+    played, to_loss, seconds = [], list[tuple[str, Cells]](), []
     with like.launcher.start(like.process) as instance:
         for number, games in enumerate(cycle([others, ours, ours] if seats[1:] else [ours]), 1):
+            before = instance.seconds
             end = games.play_on(instance, Setup(number % seeds, aim=aim, takes_wins=True))
+            seconds.append(instance.seconds - before)
             played.append((games.seat, end.cells))
             to_loss = to_loss or (played.copy() if ours.lost else [])
             if games.fault or ours.is_beaten or number == (_LONG if is_long else _USUAL):
                 break
-            if number <= 2:  # Loading, and a first game in each seat, may fill a cache.
-                warming_up = instance.seconds
-            elif number in _SERIES_GOES_ON:
-                each = (instance.seconds - warming_up) / (number - 2)
-                if each > _SERIES_GOES_ON[number if is_long else _USUAL]:
-                    return Series(ours, instance.history, to_loss, is_cut_short=True)
+            pace = _FOR_A_PROOF if is_long and number < _USUAL else _QUICK_GAME
+            if number >= _SHORT and not keeps_pace(seconds, pace):
+                return Series(ours, instance.history, to_loss, is_cut_short=True)
     return Series(ours, instance.history, to_loss, is_cut_short=False)
+
+
+def keeps_pace(seconds: Sequence[float], each: float = _QUICK_GAME) -> bool:
+    """Whether games took about `each` seconds or less.
+
+    The two slowest are left out, as they may have filled a cache or met a stall of the machine.
+    """
+    counted = sorted(seconds)[: max(len(seconds) - 2, 1)]
+    return sum(counted) <= _LEEWAY + each * len(counted)
 
 
 def _wanted(turn: Turn, cells: Cells, setup: Setup, own: bool) -> Sequence[int]:
