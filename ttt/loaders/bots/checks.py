@@ -69,12 +69,12 @@ class Trial:
 
 def first_games(trial: Trial) -> Difference | None:
     """A few games, whatever the bot is like."""
-    games = trial.games
+    games, seeds = trial.games, trial.bot.times
     while len(games.endings) < _FIRST_GAMES[games.seat] and not games.fault:
         if len(games.endings) >= _FEWEST_GAMES and min(games.seconds) > _SLOW_GAME[games.seat]:
             trial.is_cut_short = True
             break
-        games.play_new(trial.bot.times)
+        games.play(Setup(len(games.endings) % seeds))
     return _compare(trial, games.moves)
 
 
@@ -103,7 +103,7 @@ def more_games(trial: Trial, seats: Sequence[str]) -> Difference | None:
         if not trial.is_quick:
             trial.is_cut_short = True
             break
-        games.play_new(seeds)
+        games.play(Setup(len(games.endings) % seeds))
     if difference := _compare(trial, games.moves[played:]):
         return difference
     if fault := series.games.fault:

@@ -104,10 +104,6 @@ class GameTree:
             self.seconds.append(instance.seconds)
             return end
 
-    def play_new(self, seeds: int) -> None:
-        """Try a game that has not been played, with the next of so many `seeds`."""
-        self.play(Setup(len(self.endings) % seeds))
-
     def play_on(self, instance: Instance, setup: Setup) -> Turn:
         """Take an instance through one game."""
         path = [turn := self.start]
@@ -164,12 +160,11 @@ def play_series(
 ) -> Series:
     """Play until the bot loses. If it has both `seats`, every third game is in the other one."""
     ours, others = (GameTree(like.launcher, s, like.process) for s in (like.seat, other(like.seat)))
-    played, to_loss, seconds = [], list[tuple[str, Cells]](), []
+    played, to_loss, seconds = [], list[tuple[str, Cells]](), list[float]()
     with like.launcher.start(like.process) as instance:
         for number, games in enumerate(cycle([others, ours, ours] if seats[1:] else [ours]), 1):
-            before = instance.seconds
             end = games.play_on(instance, Setup(number % seeds, aim=aim, takes_wins=True))
-            seconds.append(instance.seconds - before)
+            seconds.append(instance.seconds - sum(seconds))
             played.append((games.seat, end.cells))
             to_loss = to_loss or (played.copy() if ours.lost else [])
             if games.fault or ours.is_beaten or number == (_LONG if is_long else _USUAL):
