@@ -30,15 +30,17 @@ class Page:
 
     name: str
     notebook: Any
+    html: str
+    """Its cells."""
+
+    @classmethod
+    def of(cls, name: str, notebook: Any) -> "Page":
+        return cls(name, notebook, _exporter().from_notebook_node(notebook)[0])
 
     @property
     def run(self) -> dict[str, Any]:
         """What `ttt study` recorded about running it."""
         return self.notebook.metadata["ttt"]["run"]
-
-    @property
-    def html(self) -> str:
-        return _exporter().from_notebook_node(self.notebook)[0]
 
     @property
     def title(self) -> str:

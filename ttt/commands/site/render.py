@@ -45,7 +45,7 @@ def staged(name: str, notebook: Any, stage: Path) -> Page:
     """Write a notebook that has just run to the stage."""
     notebook.metadata["ttt"]["run"]["versions"] = _versions()
     write_whole(stage / f"{name}.ipynb", nbformat.writes(notebook, default=repr))
-    return Page(name, notebook)
+    return Page.of(name, notebook)
 
 
 def render_site(new: Sequence[Page], stage: Path, out: Path) -> None:
@@ -54,7 +54,7 @@ def render_site(new: Sequence[Page], stage: Path, out: Path) -> None:
     for path in out.glob("*.ipynb"):
         wanted = path.stem not in by_name and is_our_page(path.with_suffix(".html"))
         if wanted and (notebook := executed_notebook(path)):
-            by_name[path.stem] = Page(path.stem, notebook)
+            by_name[path.stem] = Page.of(path.stem, notebook)
     part_of = study_parts()
     parts = {
         heading: [by_name[name] for name in sorted(by_name) if part_of.get(name) == part]
