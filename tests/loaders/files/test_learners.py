@@ -140,6 +140,7 @@ def test_games_that_o_began_are_read_and_the_assumption_is_stated(write):
         (b"\x93NUMPY\x01\x00", True, "from_values"),
         ('{".........": {"0": -1},\n"X........": {"1": 2', None, "line 2: expected a board"),
         ('{".........": {"0": -1}} {}', None, "expected a board"),
+        ('```json\n{".........": {"0": -1}}\n```', None, "line 1: expected a board"),
         pytest.param('{".........": ' + "[" * 5000, None, "expected a board", id="deep"),
         ('{".........": {"0": NaN, "1": -1}}', None, "'NaN', on ........., is not a number"),
         ('{".........": {"0": 1}, "---------": {"0": 2}}', True, "two values"),

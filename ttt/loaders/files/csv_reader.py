@@ -34,7 +34,7 @@ _MAX_COLUMNS = 2**14
 _MODELS = re.compile(r"(?i)\.(h5|hdf5|keras|pt|pth|ckpt|safetensors|onnx|pkl|pickle|joblib)")
 _PICKLE = re.compile(rb"\x80[\x02-\x05]")
 
-JSON = re.compile(r"""\s*(\{\s*["'}]|\[\s*\{)""")
+JSON = re.compile(r"""\s*(```\w*\s*)?(\{\s*["'}]|\[\s*\{)""")
 RAGGED = "This row has too few fields or too many."
 
 remembered = lru_cache(2**16)
