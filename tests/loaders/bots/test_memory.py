@@ -76,6 +76,24 @@ def test_a_loss_that_no_real_game_shows_is_not_reported(source, side, determinis
     assert REMEMBERS in str(report) and ("restarted for each game" in str(report)) == deterministic
 
 
+def test_a_bot_that_remembers_is_not_proved_until_every_game_is_played(bot, clock):
+    clock(lambda: 5)
+    report = ttt.audit(bot(RESET, deterministic=True), "X")
+    assert report.verdict == "no loss found, but some of its games were not played"
+    assert report.remembers and not report.proved
+
+
+def test_a_bot_that_remembers_is_not_sound_if_its_games_miss_a_win(bot):
+    # After 0 and 1, cell 8 keeps the draw and lets a forced win go.
+    source = """
+import ttt
+def sound(b, me):
+    return 8 if ''.join(b) == 'XO.......' else ttt.solve().best_moves(''.join(b))[0]
+"""
+    report = ttt.audit(bot(source + RESET, deterministic=True), "X", require="sound")
+    assert report.remembers and report.optimal["X"] and report.verdict == "not sound"
+
+
 def test_a_loss_in_a_later_game_says_how_to_bring_it_about(bot):
     report = ttt.audit(bot(COUNTER, deterministic=True), "X")
     assert report.verdict == "beatable" and "lost game 2 of a series" in str(report)
