@@ -1,5 +1,6 @@
 """No false proof and no false lost game, whatever a bot remembers or draws."""
 
+import random
 import time
 
 import pytest
@@ -63,6 +64,7 @@ def test_a_loss_that_needs_a_restart_is_found(source, deterministic, bot, clock)
     report = ttt.audit(bot(source, deterministic=deterministic), "O")
     assert report.verdict == "beatable" and REMEMBERS in str(report)
     assert really_loses(source, "O", report.losing_games["O"]) and report.worst_loss == {"O": 1}
+    assert report.optimal == report.sound == {"O": False}
 
 
 @pytest.mark.parametrize(
@@ -81,6 +83,22 @@ def test_a_bot_that_remembers_is_not_proved_until_every_game_is_played(bot, cloc
     report = ttt.audit(bot(RESET, deterministic=True), "X")
     assert report.verdict == "no loss found, but some of its games were not played"
     assert report.remembers and not report.proved
+
+
+def test_a_bot_that_remembers_is_not_proved_if_it_draws_by_chance(bot):
+    source = "import random" + RESET.replace("made + 1", "made + 1 + int(random.random())")
+    report = ttt.audit(bot(source, deterministic=True), "X")
+    assert report.remembers and report.unbeatable and not report.proved
+
+
+@pytest.mark.slow
+def test_a_bot_that_remembers_is_also_tried_with_other_hash_seeds(bot):
+    # One of these two slips in the first process, and the other only in later ones.
+    for word in "corner", "edge":
+        slip = f"1 if ''.join(b) == '....X....' and next(iter({{'corner', 'edge'}})) == '{word}'"
+        source = RESET.replace("return ", f"return {slip} else ")
+        random.seed(0)
+        assert ttt.audit(bot(source, deterministic=True), "O").verdict == "beatable"
 
 
 def test_a_bot_that_remembers_is_not_sound_if_its_games_miss_a_win(bot):

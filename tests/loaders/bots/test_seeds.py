@@ -155,6 +155,18 @@ def test_a_draw_that_is_hard_to_see_is_no_proof(source, bot):
 
 
 @pytest.mark.slow
+def test_safe_moves_that_hang_on_the_order_of_a_set_are_no_proof(bot):
+    source = """
+def move(b, me):
+    pick = min if next(iter({'low', 'high'})) == 'low' else max
+    return pick(c for c in range(3) if b[c] == '.')
+"""
+    random.seed(0)
+    report = ttt.audit(bot(source, game="1,3,3", deterministic=True), "X")
+    assert report.unbeatable and not report.proved and notes.PROCESSES_DIFFER in report.notes
+
+
+@pytest.mark.slow
 def test_a_memo_that_forgets_the_seat_loses_when_the_seat_changes(write):
     shared = ttt.player(write(SHARED_MEMO, "bot.py"), **AS_FLAT, deterministic=True)
     report = ttt.audit(shared)
